@@ -1,0 +1,1 @@
+"""The MedCore library: arrays and tables in, frozen dataclasses out."""

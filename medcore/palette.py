@@ -1,0 +1,11 @@
+"""The colours of every chart and overlay (Okabe and Ito's colour-blind-safe set)."""
+
+BLUE = "#0072B2"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+YELLOW = "#F0E442"
+ORANGE = "#E69F00"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+INK = "#1B2733"
+GREY = "#8A94A0"
