@@ -1,0 +1,1 @@
+"""Aesthetic outcome after breast-conserving treatment."""
