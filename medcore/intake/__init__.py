@@ -1,0 +1,1 @@
+"""Bytes to a validated image or table, once for every interface."""
