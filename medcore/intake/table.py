@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,11 @@ MAX_UNPACKED_BYTES = 400_000_000  # of a workbook's XML
 
 _HEADING_ROWS = 50  # titles and headers do not count against a row limit
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# A few accents cannot tell Western from Central European code pages, so the second is not guessed at.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+# A few accents among numbers are too little to tell one Windows code page from another.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|, "
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_NOT_A_TABLE = "This file is not a table. Save it as CSV or as an Excel workbook, and try again."
+_NOT_A_TABLE = "This file is not a table. Save it as CSV (UTF-8) or as an Excel workbook."
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,12 @@ def read_table(data: bytes, *, max_rows: int = MAX_ROWS) -> Table:
     return Table(cells.loc[filled.any(axis=1), filled.any(axis=0)], notices)
 
 
+def read_table_bytes(path: Path) -> bytes:
+    """Return a file's content, stopping just past the size that `read_table` refuses."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
 def check_row_count(count: int, max_rows: int) -> None:
     """Refuse a table of `count` rows if that is more than `max_rows`."""
     if count > max_rows:
@@ -129,7 +136,7 @@ def _check_size(rows: int, columns: int) -> None:
 
 
 def _text_rows(data: bytes) -> Iterator[list[str]]:
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=np.inf).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(_NOT_A_TABLE)
     sample = list(islice(filter(str.strip, text[:200_000].splitlines()), _HEADING_ROWS))
