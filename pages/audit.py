@@ -1,0 +1,50 @@
+"""The audit log."""
+
+import streamlit as st
+
+from clinic import accounts, audit, exports, wording
+from medcore import spreadsheet
+from pages.widgets import case_list, parts
+from pages.widgets.saving import EARLIEST
+from pages.widgets.session import actor
+
+PAGE_SIZE = 50
+LARGEST_ID = 2**31 - 1
+
+who = actor()
+heading = st.container(horizontal=True, vertical_alignment="center")
+names = {account.id: account.name for account in accounts.list_all(who)}
+with st.container(horizontal=True):
+    wanted = audit.AuditFilter(
+        st.selectbox("Who", names, None, names.__getitem__, placeholder="Anyone"),
+        st.selectbox("Act", list(audit.Action), None, placeholder="Any"),
+        st.number_input("Case number", 1, LARGEST_ID, None),
+        st.number_input(
+            "Patient number", 1, LARGEST_ID, None, help="The number in the address of the patient's page."
+        ),
+        st.date_input("From", None, EARLIEST, format="YYYY-MM-DD"),
+        st.date_input("To", None, EARLIEST, format="YYYY-MM-DD"),
+    )
+with heading:
+    parts.title("Audit log", "Entries cannot be changed or removed")
+    parts.download(
+        "Export CSV", "medcore-audit.csv", lambda: spreadsheet.to_csv(exports.audit_log(who, wanted))
+    )
+
+number = case_list.page_number("audit", wanted)
+entries = audit.entries(who, wanted, PAGE_SIZE + 1, number * PAGE_SIZE)
+parts.table(
+    ("When", "Who", "Act", "Case", "Patient", "Detail"),
+    [
+        (
+            wording.moment(e.at),
+            e.user or "No account",
+            e.action,
+            e.case_id or "",
+            e.patient_id or "",
+            e.detail[:80],
+        )
+        for e in entries[:PAGE_SIZE]
+    ],
+)
+case_list.pager("audit", wanted, number, len(entries) > PAGE_SIZE)

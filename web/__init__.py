@@ -1,0 +1,1 @@
+"""The HTTP side: the guard, sign-in, patient files and the API."""

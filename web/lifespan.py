@@ -1,0 +1,58 @@
+"""What happens when the server starts and stops."""
+
+import gc
+import logging
+import threading
+import traceback
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+
+from clinic import jobs, reports
+from clinic.environment import Environment, close_database, database
+from clinic.methods import all_methods
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    has_certificate = bool(st.get_option("server.sslCertFile"))
+    Environment().check_listening(st.get_option("server.address"), has_certificate)
+    database()
+    logging.setLogRecordFactory(record_without_messages)
+    stop = threading.Event()
+    threading.Thread(target=_work, args=(stop,), name="jobs", daemon=True).start()
+    yield
+    stop.set()
+    close_database()
+
+
+def record_without_messages(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+    """Log where an exception came from but not what it says, which may quote a patient's data."""
+    record = logging.LogRecord(*arguments, **keywords)
+    if isinstance(record.msg, BaseException):
+        record.msg = type(record.msg).__name__
+    if isinstance(record.args, tuple):
+        record.args = tuple(type(a).__name__ if isinstance(a, BaseException) else a for a in record.args)
+    if record.exc_info:
+        lines: list[str] = []
+        error, seen = record.exc_info[1], set()
+        while error and id(error) not in seen:
+            seen.add(id(error))
+            lines += [*traceback.format_tb(error.__traceback__), f"{type(error).__qualname__}\n"]
+            error = error.__cause__ or error.__context__
+        record.exc_info, record.exc_text = None, "".join(lines)
+    return record
+
+
+def _work(stop: threading.Event) -> None:
+    """Load the slow libraries while the first person is still signing in, then run the job queue."""
+    try:
+        for method in all_methods():
+            method.warm_up()
+        reports.warm_up()
+    except Exception:
+        logging.getLogger(__name__).exception("Warming up failed")
+    gc.freeze()  # what is loaded by now lives as long as the server, so collections need not walk it
+    jobs.serve(stop)
