@@ -1,0 +1,36 @@
+"""How far proposed landmarks lie from a scene's own, in millimetres."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from benchmarks.cosmesis_photo.scenes import Scene
+from medcore.cosmesis.landmarks import Landmarks, Point, contour_curve
+
+
+def contour_gap(found: tuple[Point, ...], true: tuple[Point, ...]) -> float:
+    """Return the mean distance from each curve to the other, over their whole length, in pixels."""
+    distances = cdist(contour_curve(found, 48), contour_curve(true, 48))
+    return float(distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2
+
+
+def errors_mm(found: Landmarks, scene: Scene) -> dict[str, float]:
+    """Return the errors, averaged over both breasts. What was not found is infinitely wrong."""
+    true = scene.landmarks
+    pairs = [(found.right, true.right), (found.left, true.left)]
+
+    def gap(a: Point | None, b: Point | None) -> float:
+        return float(np.hypot(*np.subtract(a, b))) if a and b else np.inf
+
+    def drop(landmarks: Landmarks) -> float:
+        right, left = contour_curve([landmarks.right.contour, landmarks.left.contour])[..., 1].max(axis=1)
+        return right - left
+
+    pixels = {
+        "nipple": np.mean([gap(a.nipple, b.nipple) for a, b in pairs]),
+        "contour": np.mean([contour_gap(a.contour, b.contour) for a, b in pairs]),
+        "LBC": abs(drop(found) - drop(true)),
+        "ends": np.mean([gap(a.contour[end], b.contour[end]) for a, b in pairs for end in (0, -1)]),
+        "notch": gap(found.notch, true.notch),
+        "mark": gap(found.mark, true.mark) if found.mark or true.mark else np.nan,
+    }
+    return {name: float(10 * error / scene.px_per_cm) for name, error in pixels.items()}
