@@ -20,7 +20,7 @@ SCALE_DEPENDENT = (
     "or at the one its shape suggests, and this laboratory's magnification has not been confirmed."
 )
 _WRONG_ORIGIN = {
-    Origin.TABLE: "Measured from a micrograph in MedCore: only a local model trained on such rows may score it.",
+    Origin.TABLE: "Measured from a micrograph: only a local model trained on such rows may score it.",
     Origin.MICROGRAPH: "This model scores only rows that were measured from a micrograph in MedCore.",
 }
 _ROWS_TO_JUDGE_SCALE = 10

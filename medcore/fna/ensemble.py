@@ -65,7 +65,8 @@ class Ensemble:
     @property
     def spheres(self) -> Hyperspheres:
         """The SCH member."""
-        assert isinstance(spheres := self.members[0].classifier, Hyperspheres)
+        spheres = self.members[0].classifier
+        assert isinstance(spheres, Hyperspheres)
         return spheres
 
     def views(self, features: Floats) -> Floats:

@@ -17,6 +17,7 @@ from medcore.fna.features import LENGTH_POWER, RADIUS, Origin, magnified
 from medcore.fna.hyperspheres import squared_distances
 
 WEIGHTS = Path(__file__).parent / "weights"
+EVIDENCE = Path(__file__).parent / "evidence.json"
 
 BENIGN_BELOW = 0.05
 MALIGNANT_ABOVE = 0.85

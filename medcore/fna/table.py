@@ -1,6 +1,9 @@
 """A laboratory's table, read into masses: one for each row, with the reason where it cannot be used."""
 
+import csv
+import io
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,9 +73,10 @@ class MassTable:
         """Return the column whose name says that it plays one of the `ROLES`."""
         return _column_for(role, self.others)
 
-    def row_file(self, row: int) -> bytes:
-        """Return one row with the header as a CSV file that holds nothing of any other row."""
-        return to_csv(self.cells.iloc[[row]]).encode()
+    def row_files(self, rows: Sequence[int]) -> list[bytes]:
+        """Return each of the `rows` as a CSV file with the header, holding nothing of any other row."""
+        header, *lines = csv.reader(io.StringIO(to_csv(self.cells.iloc[list(rows)])))
+        return [csv_file([header, line]) for line in lines]
 
 
 def read_masses(data: bytes, *, max_rows: int = MAX_ROWS) -> MassTable:
@@ -103,7 +107,24 @@ def read_masses(data: bytes, *, max_rows: int = MAX_ROWS) -> MassTable:
 
 def template() -> bytes:
     """Return an empty CSV table with the columns that MedCore knows."""
-    return to_csv(pd.DataFrame(columns=["id", "patient", "side", "site", "accession", *NAMES])).encode()
+    return csv_file([["id", "patient", "side", "site", "accession", *NAMES]])
+
+
+def csv_file(rows: Sequence[Sequence[object]]) -> bytes:
+    """Return `rows` as they are, as a CSV file."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def pasted_table(text: str) -> bytes:
+    """Return pasted text as a table file; 30 values in a column, or in three rows of ten, become one row."""
+    values = [value.rstrip(",;") for value in text.split()]
+    return (
+        "\t".join(values)
+        if len(values) == len(NAMES) and "\n" in text.strip() and max(map(len, values)) < 25
+        else text
+    ).encode()
 
 
 def _column_for(role: str, names: tuple[str, ...]) -> str | None:

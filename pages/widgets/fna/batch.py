@@ -1,0 +1,85 @@
+"""A table's results: the most pressing first, with the selected mass explained."""
+
+from collections import Counter
+
+import pandas as pd
+import streamlit as st
+
+from clinic.drafts import Draft
+from clinic.methods.fna import METHOD, YOKOHAMA
+from clinic.methods.fna.scoring import Batch
+from medcore.fna import charts
+from medcore.fna.explanation import Outcome, percent
+from medcore.spreadsheet import to_csv
+from pages.widgets import parts, saving
+from pages.widgets.fna import explanation, matching, work
+
+
+def show(draft: Draft) -> None:
+    batch = work.batch_of(draft)
+    views = {"Results": _results, "Match to patients and save": matching.show}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = st.radio(
+            "View",
+            list(views),
+            horizontal=True,
+            label_visibility="collapsed",
+            key=f"view-{draft.id}",
+            width="stretch",
+        )
+        work.choose_method(draft)
+        rows = batch.analysis.rows.round({"p_malignant": 4})
+        parts.download("Download results", "fna-results.csv", lambda: to_csv(rows))
+    counts = Counter(batch.outcomes)
+    tally = " · ".join(f"{outcome.words} {counts[outcome]:,}" for outcome in Outcome if counts[outcome])
+    parts.text(" ".join([f"{len(batch.outcomes):,} rows: {tally}.", *batch.analysis.notices]), muted=True)
+    views[view](draft, batch)
+
+
+def _overview(batch: Batch) -> pd.DataFrame:
+    """Return each row's id and result in words, in the table's order."""
+    rows = batch.analysis.rows
+    return pd.DataFrame(
+        {
+            "Mass": rows["id"],
+            "Result": [outcome.words for outcome in batch.outcomes],
+            "Malignancy": rows["p_malignant"].map(percent, na_action="ignore").fillna(""),
+            "Note": rows["reason"].mask(rows["training_case"], "Training case. " + rows["reason"]),
+        }
+    )
+
+
+def _results(draft: Draft, batch: Batch) -> None:
+    listing, selection = st.columns(2)
+    shown = _overview(batch)
+    picked = listing.dataframe(
+        shown.iloc[batch.review_order],
+        height=230,
+        row_height=28,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        key=f"results-{draft.id}-{batch.scorer}",
+    ).selection.rows
+    row = batch.review_order[picked[0] if picked else 0]
+    (result,) = batch.results([row])
+    category = matching.typed(draft, row).get("category", "")
+    with selection:
+        explanation.answer(result, category)
+        key = f"category-{draft.id}-{row}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            parts.text(f"Your Yokohama category for mass {batch.table.ids[row]}")
+            saving.optional(
+                METHOD.decision_label,
+                YOKOHAMA,
+                category,
+                key=key,
+                label_visibility="collapsed",
+                on_change=lambda: matching.keep(draft, {row: {"category": st.session_state[key]}}),
+            )
+    placed = [outcome is not Outcome.UNUSABLE for outcome in batch.outcomes]
+    explainer = batch.scorer.explainer
+    places = explainer.places(batch.table.features[placed])
+    masses = charts.mass_points(places, shown["Mass"][placed].tolist(), shown["Result"][placed].tolist())
+    explanation.spaces(explainer.backdrop, result.place, masses)
+    explanation.reasons(result)

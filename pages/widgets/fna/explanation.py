@@ -1,0 +1,62 @@
+"""One mass's result and its reasons."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from clinic.methods.fna import METHOD, YOKOHAMA, statements
+from clinic.methods.fna.scoring import PRIORITIES
+from medcore.fna import charts
+from medcore.fna.explanation import Backdrop, MassResult, percent
+from pages.widgets import parts
+
+
+def answer(result: MassResult, category: str = "") -> None:
+    parts.answer(result.headline, PRIORITIES[result.outcome], statements(result))
+    if METHOD.agrees(result.outcome, category) is False:
+        yours, its = YOKOHAMA[category].lower(), result.outcome.words.lower()
+        parts.notice(f"Disagreement: your category is {yours}, but the model says {its}.", "problem")
+
+
+def draw(chart: alt.LayerChart, height: int = 330) -> None:
+    # The tests validate every chart; doing it here would cost more than the rest of the page.
+    st.vega_lite_chart(spec=chart.to_dict(validate=False), width="stretch", height=height)
+
+
+def spaces(
+    backdrop: Backdrop | None, selected: Sequence[float] = (), masses: pd.DataFrame | None = None
+) -> None:
+    """Show the distance space beside the principal components."""
+    if backdrop is None:
+        return
+    for column, chart in zip(st.columns(2), (charts.distance_chart, charts.component_chart), strict=True):
+        with column:
+            draw(chart(backdrop, masses, selected))
+
+
+def reasons(result: MassResult) -> None:
+    """Show the features that drove the result, each classifier's view, and the nearest training cases."""
+    if not result.drivers:
+        return
+    features, others = st.columns([3, 2], gap="large")
+    with features:
+        st.subheader("What drove the result" if result.views else "Its most unusual features")
+        parts.text(
+            "The black mark is this mass. Each bar holds 90% of the benign (B) or malignant (M) cases.",
+            muted=True,
+        )
+        draw(charts.driver_chart(result.drivers), 290)
+    with others:
+        if result.views:
+            st.subheader("Each classifier's probability")
+            parts.facts((name, percent(probability)) for name, probability in result.views)
+        st.subheader("Nearest training cases")
+        parts.table(
+            ("Case", "Diagnosis", "Distance, in SDs"),
+            [
+                (n.number, "Malignant" if n.malignant else "Benign", f"{n.distance:.2f}")
+                for n in result.neighbours
+            ],
+        )

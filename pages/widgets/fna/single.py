@@ -1,0 +1,80 @@
+"""One mass: its result, and saving or correcting it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from clinic import drafts
+from clinic.drafts import Draft
+from clinic.methods.fna import scoring
+from clinic.methods.fna.scoring import MICROGRAPH, RESULT, TABLE
+from clinic.records import Assessment, Filing, Json, PatientDetails, Side, Upload
+from clinic.text import MAX_LINE_CHARACTERS
+from pages.widgets import parts, saving
+from pages.widgets.fna import explanation, values, work
+from pages.widgets.session import actor
+
+
+def show(draft: Draft, more_inputs: Json | None = None) -> None:
+    case = _unchanged(draft) or _scored(draft)
+    assert case.assessment is not None
+    result, inputs = RESULT.validate_python(case.assessment.result), case.assessment.inputs
+    earlier_category = draft.correcting.decision if draft.correcting else ""
+    explanation.answer(result, draft.state.get("saving", {}).get("decision", earlier_category))
+    explanation.spaces(result.backdrop, result.place)
+    explanation.reasons(result)
+    if MICROGRAPH not in draft.files and st.toggle("Correct the values", key=f"correct-{draft.id}"):
+        with parts.refusals():
+            if typed := values.form(f"values-{draft.files[TABLE].id}", "Score again", inputs["features"]):
+                kept = {key: draft.state.get(key, inputs[key]) for key in ("mass", "site", "accession")}
+                drafts.update(actor(), draft.id, kept, put={TABLE: Upload("Corrected mass.csv", typed)})
+                st.rerun()
+    with st.container(horizontal=True):
+        typed_details = {
+            "site": _field(draft, "site", "Site", inputs["site"]),
+            "accession": _field(draft, "accession", "Accession number", inputs["accession"]),
+        }
+    inputs = inputs | scoring.specimen(typed_details) | (more_inputs or {})
+    inputs["mass"] = draft.state.get("mass", inputs["mass"])
+    files = {**draft.files, **case.files}
+    saving.panel(
+        draft, replace(case, assessment=replace(case.assessment, inputs=inputs), files=files), ask_side=True
+    )
+
+
+def _unchanged(draft: Draft) -> Filing | None:
+    """Return a reopened case's stored result, unless its values have been changed."""
+    case = draft.correcting
+    if case is None or case.files[TABLE].id != draft.files[TABLE].id:
+        return None
+    return Filing(
+        Assessment(case.inputs, case.result, case.model_version, case.outcome, case.headline, case.priority)
+    )
+
+
+def _scored(draft: Draft) -> Filing:
+    batch = work.batch_of(draft)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        work.choose_method(draft)
+        parts.text(" ".join(batch.table.notices), muted=True)
+    stated = {role: batch.stated(role)[0] for role in ("patient", "side", "site", "accession")}
+    if draft.correcting:
+        stated |= {key: draft.correcting.inputs[key] for key in ("site", "accession")}
+    blank = Filing(
+        patient=PatientDetails(stated["patient"]),
+        side=Side(stated["side"]),
+        named_in_files=(stated["patient"],),
+    )
+    return batch.filings({0: blank}, {0: stated})[0]
+
+
+def _field(draft: Draft, name: str, label: str, stated: str) -> str:
+    key = f"{name}-{draft.id}"
+    return st.text_input(
+        label,
+        draft.state.get(name, stated),
+        MAX_LINE_CHARACTERS,
+        key=key,
+        autocomplete="off",
+        on_change=lambda: drafts.update(actor(), draft.id, {name: st.session_state[key]}),
+    )
