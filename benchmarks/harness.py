@@ -10,7 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, FilePayload, Page, sync_playwright
+
+from clinic.records import Upload
 
 MEDCORE = str(Path(sys.executable).with_name("medcore"))
 DESKTOP = {"width": 1366, "height": 768}
@@ -112,6 +114,12 @@ def settle(page: Page, quiet_ms: int = 400) -> None:
         }""",
         arg=quiet_ms,
     )
+
+
+def upload(page: Page, *files: Upload) -> None:
+    """Put files in the page's first upload box."""
+    payloads = [FilePayload(name=f.name, mimeType="application/octet-stream", buffer=f.data) for f in files]
+    page.locator("input[type=file]").first.set_input_files(payloads)
 
 
 def save_case(page: Page, patient: str, password: str | None = None) -> None:

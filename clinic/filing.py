@@ -1,7 +1,7 @@
 """Turning a draft or a submission into cases, exactly once."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from clinic import drafts, files, passwords, patients, revisions
 from clinic.access import Actor, Role, acting, reading
 from clinic.methods import method
-from clinic.records import ConflictError, Filing, Json, Side, Status, Upload
+from clinic.records import CaseRecord, ConflictError, Filing, Json, Side, Status, Upload
 from clinic.text import MAX_NOTE_CHARACTERS, clean, fold
 from db.models import Case, Draft, File
 from medcore.errors import InputError
@@ -88,18 +88,20 @@ def submit(
     origin = passwords.digest(f"{actor.id} {kind} {request_key or uuid.uuid4()}")
     with acting(actor, Role.CLINICIAN) as session:
         earlier = _saved_items(session, actor, origin)
-        if earlier and not _same_request(session, earlier, filings):
+        if earlier and set(earlier) != {filing.item for filing in filings}:
             raise ConflictError("This key was used for a different submission. Use a new key.")
         return _file(session, actor, kind, origin, filings)
 
 
-def _same_request(session: Session, earlier: Mapping[str, Case], filings: Sequence[Filing]) -> bool:
-    return set(earlier) == {filing.item for filing in filings} and all(
+def _is_repeat(first: CaseRecord, filing: Filing) -> bool:
+    """Tell a second click from a different case under the same key, which must not pass as saved."""
+    return (
         filing.assessment is not None
-        and (first := revisions.record(session, earlier[filing.item], 1)).headline
-        == filing.assessment.headline
+        and first.headline == filing.assessment.headline
+        and fold(first.patient.identifier) == fold(filing.patient.identifier)
+        and (first.side, first.decision) == (filing.side, filing.decision)
+        and first.notes == clean(filing.notes, "The note", MAX_NOTE_CHARACTERS)
         and {file.sha256 for file in first.files.values()} == {file.sha256 for file in filing.files.values()}
-        for filing in filings
     )
 
 
@@ -119,8 +121,10 @@ def _file(
     saved = _saved_items(session, actor, origin)
     for filing in filings:
         if case := saved.get(filing.item):
-            if case.patient.folded_identifier != fold(filing.patient.identifier):
-                raise ConflictError(f"This was already saved, as case {case.id}, under another patient.")
+            if not _is_repeat(revisions.record(session, case, 1), filing):
+                raise ConflictError(
+                    f"This was already saved, with other details, as case {case.id}. Correct it there."
+                )
             continue
         case = saved[filing.item] = Case(
             uuid=str(uuid.uuid4()), kind=kind, author_id=actor.id, revision=0, origin=origin, item=filing.item

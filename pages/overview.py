@@ -56,6 +56,7 @@ if totals := history.totals(actor(), since):
             "x": {
                 "field": "Month",
                 "type": "ordinal",
+                "scale": {"paddingOuter": 2},
                 "title": None,
                 "axis": {"labelAngle": 0, "labelOverlap": True},
             },

@@ -25,10 +25,13 @@ def correct_details(patient_id: int, patient: PatientDetails) -> None:
 def erase(patient_id: int) -> None:
     extent = erasure.extent(actor(), patient_id)
     with st.popover("Erase"), st.form(f"erase-{patient_id}", border=False), parts.refusals():
-        drafts = (
-            f" and {extent.drafts} unsaved batch(es) or draft(s) that include them" if extent.drafts else ""
+        parts.notice("This removes the patient for good, with every version and file.", "problem")
+        parts.facts(
+            [
+                ("Cases", str(extent.cases)),
+                ("Unsaved batches or drafts that include them", str(extent.drafts)),
+            ]
         )
-        parts.notice(f"This removes the patient, their {extent.cases} case(s){drafts}, for good.", "problem")
         typed = st.text_input("Type the patient's ID to confirm", autocomplete="off")
         password = password_field("Your password")
         if st.form_submit_button("Erase this patient"):
