@@ -129,7 +129,8 @@ def _file(
         case = saved[filing.item] = Case(
             uuid=str(uuid.uuid4()), kind=kind, author_id=actor.id, revision=0, origin=origin, item=filing.item
         )
-        content = _content(session, actor, kind, filing) | {"confirmed": "", "status": Status.DRAFT}
+        content = _content(session, actor, kind, filing)
+        content.update(confirmed="", status=Status.DRAFT)
         if signed:
             content |= revisions.signature(actor, Status.SIGNED)
         revisions.append(session, actor, case, "saved and signed" if signed else "saved", **content)

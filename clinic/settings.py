@@ -3,8 +3,9 @@
 A group is stored under its class name, so renaming the class needs a migration.
 """
 
+from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -14,7 +15,7 @@ from clinic.environment import database
 from db.models import Setting
 
 Group = TypeVar("Group")
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def load(group: type[Group]) -> Group:

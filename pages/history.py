@@ -1,69 +1,69 @@
 """Search every saved case."""
 
+from collections.abc import Callable, Mapping
 from datetime import date
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from clinic import exports, history, wording
-from clinic.methods import KINDS, all_methods, method
+from clinic.access import Actor
+from clinic.methods import all_methods
 from medcore import spreadsheet
 from pages.widgets import case_list, parts
 from pages.widgets.saving import EARLIEST
 from pages.widgets.session import actor
 
+Choice = TypeVar("Choice")
 
-def chosen_outcome(choice: tuple[str, str]) -> str:
-    return method(choice[0]).outcomes[choice[1]]
+
+def kept(label: str) -> dict[str, Any]:
+    """Keep a filter while a case is open."""
+    return {"key": f"history-{label}", "persist_state": "session"}
+
+
+def choice(label: str, words: Mapping[Choice, str]) -> Choice | None:
+    return st.selectbox(label, list(words), None, lambda code: words[code], placeholder="Any", **kept(label))
 
 
 def day(label: str) -> date | None:
-    return st.date_input(
-        label, None, EARLIEST, format="YYYY-MM-DD", key=f"history-{label}", persist_state="session"
-    )
+    return st.date_input(label, None, EARLIEST, format="YYYY-MM-DD", **kept(label))
+
+
+def export(who: Actor, wanted: history.CaseFilter, anonymous: bool, write: Callable[[Any], Any]) -> bytes:
+    return write(exports.history(who, wanted, deidentified=anonymous))
 
 
 heading = st.container(horizontal=True, vertical_alignment="center")
-kept = {"index": None, "placeholder": "Any", "persist_state": "session"}
 with st.container(horizontal=True):
-    patient = st.text_input(
-        "Patient",
-        placeholder="ID or name",
-        key="history-patient",
-        autocomplete="off",
-        persist_state="session",
+    patient = st.text_input("Patient", placeholder="ID or name", autocomplete="off", **kept("Patient"))
+    kind = choice("Kind", {each.kind: each.title for each in all_methods()})
+    offered = [each for each in all_methods() if kind in (None, each.kind)]
+    outcome = choice(
+        "Outcome", {(m.kind, code): words for m in offered for code, words in m.outcomes.items()}
     )
-    kind = st.selectbox(
-        "Kind", KINDS, format_func=lambda kind: method(kind).title, key="history-kind", **kept
-    )
-    outcomes = [(m.kind, code) for m in all_methods() if kind in (None, m.kind) for code in m.outcomes]
-    outcome = st.selectbox("Outcome", outcomes, format_func=chosen_outcome, key="history-outcome", **kept)
-    status = st.selectbox(
-        "Status", wording.STATUS, format_func=wording.STATUS.get, key="history-status", **kept
-    )
+    status = choice("Status", wording.STATUS)
     since, until = day("From"), day("To")
 kind, code = outcome or (kind or "", "")
 wanted = history.CaseFilter(patient, kind=kind, outcome=code, status=status, since=since, until=until)
 
-who = actor()
 with heading:
     parts.title("History")
-    if who.can_edit:
+    if actor().can_edit:
         with st.popover("Export"):
             anonymous = st.checkbox(
                 "De-identified", help="A random code for each patient, the year, and no free text."
             )
             name = "medcore-history-deidentified" if anonymous else "medcore-history"
             with st.container(horizontal=True):
-                for label, suffix, write in (
-                    ("CSV", "csv", spreadsheet.to_csv),
-                    ("Excel", "xlsx", spreadsheet.to_excel),
-                ):
-                    parts.download(
-                        label,
-                        f"{name}.{suffix}",
-                        lambda write=write: write(exports.history(who, wanted, deidentified=anonymous)),
-                    )
+                parts.download(
+                    "CSV", f"{name}.csv", partial(export, actor(), wanted, anonymous, spreadsheet.to_csv)
+                )
+                parts.download(
+                    "Excel", f"{name}.xlsx", partial(export, actor(), wanted, anonymous, spreadsheet.to_excel)
+                )
 
 filtered = wanted != history.CaseFilter()
 empty = "No case matches. Clear a filter, or check the ID." if filtered else "Saved cases appear here."
-case_list.paged(lambda number: history.search(who, wanted, number), "history", wanted, empty)
+case_list.paged(lambda number: history.search(actor(), wanted, number), "history", wanted, empty)

@@ -25,10 +25,12 @@ api = FastAPI(
     version=installed_version("medcore"),
     description="Submit a case, then fetch its result, report and FHIR bundle.",
     dependencies=[Depends(HTTPBearer(description="An API token from your account page"))],
-    exception_handlers={MedCoreError: refusal},
     docs_url=None,  # both viewers load their scripts from other sites
     redoc_url=None,
 )
+
+
+api.add_exception_handler(MedCoreError, refusal)
 
 
 class CaseResult(BaseModel):

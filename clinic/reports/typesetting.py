@@ -53,7 +53,7 @@ def _as_svg(image: bytes) -> bytes:
 
 
 def _compile(sources: dict[str, bytes], inputs: dict[str, str]) -> bytes:
-    return typst.compile(sources, font_paths=_fonts(), sys_inputs=inputs, pdf_standards=["a-2b"])
+    return typst.compile(sources, font_paths=_fonts(), sys_inputs=inputs, pdf_standards=["a-2b"])  # type: ignore[call-overload]
 
 
 @cache

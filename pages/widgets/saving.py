@@ -27,6 +27,13 @@ def patient_of(draft: Draft, suggested: PatientDetails | None = None) -> str:
     return draft.state.get(_STATE, {}).get("patient", suggested.identifier if suggested else "").strip()
 
 
+def day_of(draft: Draft, suggested: date | None = None) -> date:
+    """Return the date that the panel now holds."""
+    if typed := draft.state.get(_STATE, {}).get("date"):
+        return date.fromisoformat(typed)
+    return draft.correcting.taken_on if draft.correcting else suggested or date.today()
+
+
 def panel(
     draft: Draft, case: Filing, *, ask_side: bool = False, ask_decision: bool = True, blocker: str = ""
 ) -> None:
@@ -86,7 +93,7 @@ def _ask(draft: Draft, case: Filing, ask_side: bool, ask_decision: bool) -> Fili
     with st.container(horizontal=True):
         identifier = line("Patient ID", "patient", case.patient.identifier).strip()
         name = line("Name (optional)", "name", case.patient.name)
-        day = date.fromisoformat(typed["date"]) if typed.get("date") else case.taken_on or date.today()
+        day = day_of(draft, case.taken_on)
         day = st.date_input(
             "Date", day, min(EARLIEST, day), format="YYYY-MM-DD", **kept("date", case.taken_on)
         )

@@ -89,15 +89,13 @@ def test_the_bundle_is_valid_fhir_r4_and_follows_the_case(staff):
 
 
 def test_exported_text_is_never_a_formula(team):
-    pulse.save(team.clinician, PatientDetails("007", "=1+1"), notes="@SUM(A1)")
+    pulse.save(team.clinician, PatientDetails("007", "=1+1"), notes="@SUM(A1)\r=2")
     pulse.save(team.clinician, "other")
     table = exports.history(team.clinician, CaseFilter("007"))
-    (row,) = csv.DictReader(io.StringIO(spreadsheet.to_csv(table)))
-    assert (row["patient"], row["name"], row["notes"]) == ("007", "'=1+1", "'@SUM(A1)")
-    workbook = CalamineWorkbook.from_filelike(
-        io.BytesIO(spreadsheet.to_excel(table)), load_merged_cells=False
-    )
-    cells = dict(zip(*workbook.get_sheet_by_index(0).to_python(), strict=True))
+    (row,) = csv.DictReader(io.StringIO(spreadsheet.to_csv(table), newline=""))
+    assert (row["patient"], row["name"], row["notes"]) == ("007", "'=1+1", "'@SUM(A1)\r=2")
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(spreadsheet.to_excel(table)))
+    cells = dict(zip(*workbook.get_sheet_by_index(0, load_merged_cells=False).to_python(), strict=True))
     assert (cells["patient"], cells["name"], cells["date"]) == ("007", "=1+1", date.today())
 
 

@@ -1,6 +1,6 @@
 import logging
 import re
-from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 from starlette.routing import Mount, WebSocketRoute
@@ -57,12 +57,7 @@ def socket(server, cookie=None, **options):
 def test_every_route_refuses_a_signed_out_visitor_and_the_wrong_role(server, staff):
     case_id = pulse.save(staff.clinician, upload=Upload("a.png", pulse.png(), private=True))
     file_id = cases.get(staff.admin, case_id).files["trace"].id
-    unused_runtime = SimpleNamespace(
-        **dict.fromkeys(
-            ("media_file_mgr", "uploaded_file_mgr", "component_registry", "bidi_component_registry")
-        )
-    )
-    unused_runtime.media_file_mgr = SimpleNamespace(_storage=None)
+    unused_runtime = MagicMock()
     ours, streamlits = set(walk(ROUTES)), set(walk(create_streamlit_routes(unused_runtime)))
     pages = {("GET", f"/{page.stem}") for page in (ROOT / "pages").glob("*.py")} | {("GET", "/")}
     assert len(streamlits) > 5

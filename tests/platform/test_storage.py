@@ -52,8 +52,8 @@ def test_200_kills_lose_no_acknowledged_case_and_leave_no_half_case(staff, data_
         whole = session.execute(
             text(
                 "SELECT identifier, data FROM cases JOIN patients ON patients.id = cases.patient_id "
-                "JOIN revisions ON revisions.case_id = cases.id JOIN attachments ON revision_id = revisions.id "
-                "JOIN files ON files.id = file_id "
+                "JOIN revisions ON revisions.case_id = cases.id "
+                "JOIN attachments ON revision_id = revisions.id JOIN files ON files.id = file_id "
                 "JOIN audit_events ON audit_events.case_id = cases.id AND action = 'change'"
             )
         ).all()
