@@ -16,8 +16,9 @@ REMOTE = (
     "review it first, and check its values."
 )
 SCALE_DEPENDENT = (
-    f"The call does not hold at every magnification from ×{min(MAGNIFICATIONS)} to ×{max(MAGNIFICATIONS)} "
-    "or at the one its shape suggests, and this laboratory's magnification has not been confirmed."
+    f"The call would change at another magnification (×{min(MAGNIFICATIONS)} to ×{max(MAGNIFICATIONS)}, "
+    f"or what "
+    "its shape suggests), and this laboratory's magnification is not confirmed."
 )
 _WRONG_ORIGIN = {
     Origin.TABLE: "Measured from a micrograph: only a local model trained on such rows may score it.",

@@ -1,6 +1,7 @@
 """The FNA charts, for the page and the report alike."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -11,11 +12,13 @@ from medcore import palette
 from medcore.fna.explanation import Backdrop, Driver
 
 _CLASSES = ["Benign", "Malignant"]
-_COLOURS = [palette.BLUE, palette.VERMILION]
+_COLOURS = [palette.BLUE, palette.VERMILION, palette.INK]
+_SHAPES = ["circle", "triangle-up", "cross"]
+_UPLOADED = "In your table"
 _PLACE = ["plus", "minus", "first", "second"]
 _TITLES = {
-    "plus": "Distance from the malignant centre, d+",
-    "minus": "Distance from the benign centre, d−",
+    "plus": "d+, from the malignant centre",
+    "minus": "d−, from the benign centre",
     "first": "First principal component",
     "second": "Second principal component",
 }
@@ -47,8 +50,8 @@ def distance_chart(
         ).encode(x),
         radii.mark_text(text="benign radius", x=4, dy=9, align="left", color=palette.BLUE).encode(y=y),
         alt.Chart(_values(line)).mark_line(color=palette.INK, strokeWidth=1.5).encode(x, y, order="minus:Q"),
-        alt.Chart(_values(line[:1]))
-        .mark_text(text="SCH boundary", dx=6, align="left", color=palette.INK)
+        alt.Chart(_values(line[-1:]))
+        .mark_text(text="SCH boundary", dy=-9, align="right", color=palette.INK)
         .encode(x, y),
     ]
     return _scatter(backdrop, masses, selected, x, y, guides)
@@ -92,14 +95,14 @@ def driver_chart(drivers: Sequence[Driver]) -> alt.LayerChart:
                     "range": words,
                 }
             )
-    x = alt.X("at:Q", axis=None, scale=alt.Scale(domain=[-0.02, 1.4], nice=False))
+    x = alt.X("at:Q", axis=None, scale=alt.Scale(domain=[-0.02, 1.5], nice=False))
     y = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=300, ticks=False, domain=False))
-    ranges = alt.Chart(_values(bars)).encode(y=y, yOffset="kind:N", color=_colour(None))
+    ranges = alt.Chart(_values(bars)).encode(y=y, yOffset="kind:N", color=_legend(_CLASSES)["color"])
     return alt.layer(
         ranges.mark_bar(height=8, opacity=0.75).encode(x, x2="to:Q"),
         ranges.mark_text(align="right", x="width", fontSize=10).encode(text="range:N"),
         alt.Chart(_values(marks)).mark_tick(color=palette.INK, thickness=3, size=26, opacity=1).encode(x, y),
-    ).properties(width=WIDTH - 100, height=HEIGHT - 50, description="Features against each class's range")
+    ).properties(width=WIDTH - 70, height=HEIGHT, description="Features against each class's range")
 
 
 def curve_chart(points: Sequence[Sequence[float]], x_title: str, y_title: str) -> alt.LayerChart:
@@ -130,9 +133,18 @@ def _axes(horizontal: str, vertical: str) -> tuple[alt.X, alt.Y]:
     )
 
 
-def _colour(title: str | None) -> alt.Color:
-    legend = alt.Legend(orient="bottom", title=title, titleOrient="left", symbolOpacity=1)
-    return alt.Color("kind:N", scale=alt.Scale(domain=_CLASSES, range=_COLOURS), legend=legend)
+def _legend(kinds: list[str]) -> dict[str, Any]:
+    """Return colour and shape channels, so that no class is told by colour alone."""
+    legend = {"orient": "top", "title": None, "offset": 4, "symbolOpacity": 1}
+    return {
+        channel: {
+            "field": "kind",
+            "type": "nominal",
+            "scale": {"domain": kinds, "range": values},
+            "legend": legend,
+        }
+        for channel, values in (("color", _COLOURS), ("shape", _SHAPES))
+    }
 
 
 def _scatter(
@@ -144,15 +156,13 @@ def _scatter(
     guides: list[alt.Chart],
 ) -> alt.LayerChart:
     cases = pd.DataFrame(backdrop.places, columns=_PLACE).assign(kind=np.take(_CLASSES, backdrop.malignant))
-    shape = alt.Shape("kind:N", scale=alt.Scale(domain=_CLASSES, range=["circle", "triangle-up"]))
-    points = alt.Chart(cases).mark_point(filled=True, size=34, opacity=0.45, aria=False)
-    layers = [points.encode(x, y, color=_colour("Confirmed cases"), shape=shape), *guides]
+    by_kind = _legend(_CLASSES if masses is None else [*_CLASSES, _UPLOADED])
+    points = alt.Chart(cases).mark_point(filled=True, size=34, fillOpacity=0.45, opacity=1, aria=False)
+    layers = [points.encode(x, y, **by_kind), *guides]
     if masses is not None:
-        size = 60 if len(masses) < 100 else 12
-        crosses = alt.Chart(masses).mark_point(
-            shape="cross", filled=True, color=palette.INK, size=size, aria=False
-        )
-        layers.append(crosses.encode(x, y, tooltip=["Mass:N", "Result:N"]))
+        size = 70 if len(masses) < 100 else 14
+        crosses = alt.Chart(masses.assign(kind=_UPLOADED)).mark_point(filled=True, size=size, aria=False)
+        layers.append(crosses.encode(x, y, tooltip=["Mass:N", "Result:N"], **by_kind))
     if len(selected):
         chosen = alt.Chart(_values([dict(zip(_PLACE, selected, strict=True))])).encode(x, y)
         layers += [

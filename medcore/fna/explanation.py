@@ -192,7 +192,7 @@ class Explainer:
         shown = slice(None, None, -(-len(self._model.cases) // _BACKDROP_CASES))
         places = self.places(self._model.cases[shown])
         spheres = self._model.ensemble.spheres
-        low, high = places[:, :2].min(axis=0) * 0.9, places[:, :2].max(axis=0) * 1.1
+        low, high = places[:, :2].min(axis=0) * 0.99, places[:, :2].max(axis=0) * 1.01
         minus = np.linspace(low[1], high[1], 60)
         plus_weight, minus_weight, ratio_weight = spheres.weights
         plus = -(minus_weight * minus + spheres.bias) / (plus_weight + ratio_weight / minus)

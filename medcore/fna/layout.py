@@ -54,7 +54,7 @@ def find_layout(cells: pd.DataFrame) -> Layout:
         columns = _columns_by_position(names, meanings, named, numbers)
     else:
         columns = tuple(named[feature] for feature in range(COUNT))
-        _refuse_if_rescaled(numbers[:, columns], numbers)
+        _refuse_if_misnamed(numbers, columns)
     _refuse_if_prognostic(names, columns, sample, numbers)
     return Layout(first_row, names, columns, by_position)
 
@@ -173,11 +173,13 @@ def _rescaled(values: Floats) -> InputError | None:
     return InputError(f"The values look already {how}. Bring the original measurements.")
 
 
-def _refuse_if_rescaled(features: Floats, numbers: Floats) -> None:
+def _refuse_if_misnamed(numbers: Floats, columns: tuple[int, ...]) -> None:
+    """Refuse named columns in which no row is sound, where the cause lies in the table as a whole."""
+    features = numbers[:, columns]
     faults = find_faults(features)
     if not faults.any(axis=1).all():
         return
-    if _plausible_runs(numbers):
+    if any(columns != tuple(range(start, start + COUNT)) for start in _plausible_runs(numbers)):
         raise InputError(
             "The header does not match the values, which fit the usual order and not their names. "
             "The names may be shifted by a column. Correct the header."
@@ -215,8 +217,9 @@ def _refuse_if_prognostic(
     size, nodes = max(columns) + 1, max(columns) + 2
     follow_up = is_count(min(columns) - 1) and is_count(nodes) and (numbers[:, size] > 0).all()
     unnamed = follow_up and re.fullmatch("|.{0,9}[0-9]+", others[size])
-    by_name = has("lymph|nodes") and has("tumou?rsize|tsize") and has("^time|outcome|recur")
-    if unnamed or by_name or (has("^time$") and has("^outcome$")) or any(map(is_outcome, others)):
+    timed = any(name == "time" and is_count(column) for column, name in others.items())
+    by_name = has("lymph|nodes") and has("tumou?rsize|tsize") and (timed or has("outcome|recur"))
+    if unnamed or by_name or (timed and has("^outcome$")) or any(map(is_outcome, others)):
         raise InputError(
             "This is the Wisconsin prognostic table (recurrence, follow-up time, tumour size, nodes): every "
             "row is a known cancer, and N does not mean benign. Bring a diagnostic table."

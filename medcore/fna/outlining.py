@@ -15,6 +15,7 @@ from medcore.fna.nuclei import MIN_AREA, resample
 _REACHES = (48, 120, 300)  # pixels searched round the click, widened until the nucleus fits
 _WORKING_REACH = 60  # wider windows are thinned to about this, for speed
 _LEVELS = 14
+_BLUR_PIXELS = 4
 _LEAST_CONTRAST = 0.04  # between the click and its surroundings, on a 0 to 1 scale
 _STRONG_EDGE = 0.6  # of the strongest: the first such edge is the nucleus's, and a later one the cytoplasm's
 _NECK = 0.12  # touching nuclei are parted where their union narrows by this share of its half-width
@@ -42,9 +43,7 @@ def outline_nucleus(image: NDArray[np.uint8], x: float, y: float) -> Floats:
         if region is not None:
             contour = max(find_contours(ndimage.gaussian_filter(region.astype(float), 0.8), 0.5), key=len)
             return resample(contour[:, ::-1] * step + (left + 0.5, top + 0.5))
-    raise InputError(
-        "No whole nucleus was found there. Click the dark middle of a nucleus, away from the edge."
-    )
+    raise InputError("No whole nucleus was found there. Click its dark middle, or trace it by hand.")
 
 
 def _sharpest_region(grey: Floats, click: tuple[int, int]) -> Flags | None:
@@ -65,8 +64,17 @@ def _sharpest_region(grey: Floats, click: tuple[int, int]) -> Flags | None:
     enough = max(_STRONG_EDGE * max(sharpness, default=0), (surroundings - darkness) / 14)
     for region, here, following in zip(regions, sharpness, [*sharpness[1:], 0], strict=False):
         if here >= enough and here > following:
-            return region
+            return _at_half_contrast(grey, region, click)
     return None
+
+
+def _at_half_contrast(grey: Floats, region: Flags, click: tuple[int, int]) -> Flags:
+    """Move the edge to where a blurred step truly lies: midway between the levels on its two sides."""
+    near = ndimage.binary_dilation(region, iterations=_BLUR_PIXELS)
+    outside = near & ~ndimage.binary_dilation(region, iterations=_BLUR_PIXELS // 2)
+    level = (np.median(grey[region]) + np.median(grey[outside])) / 2
+    refined = _region_at(ndimage.binary_fill_holes(near & (grey < level)), click)
+    return refined if refined.sum() >= MIN_AREA else region
 
 
 def _region_at(dark: Flags, click: tuple[int, int]) -> Flags:

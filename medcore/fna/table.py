@@ -78,6 +78,11 @@ class MassTable:
         header, *lines = csv.reader(io.StringIO(to_csv(self.cells.iloc[list(rows)])))
         return [csv_file([header, line]) for line in lines]
 
+    def with_values(self, row: int, corrected: "MassTable") -> bytes:
+        """Return one `corrected` row as a file that keeps this `row`'s other cells, such as its origin."""
+        kept = self.cells.iloc[[row]][list(self.others)].reset_index(drop=True)
+        return to_csv(kept.join(corrected.cells.reset_index(drop=True))).encode()
+
 
 def read_masses(data: bytes, *, max_rows: int = MAX_ROWS) -> MassTable:
     """Read a CSV or Excel file of the 30 features.
@@ -101,6 +106,10 @@ def read_masses(data: bytes, *, max_rows: int = MAX_ROWS) -> MassTable:
     faults = _describe_faults(measured, features, find_faults(features, from_micrograph))
     for row in np.flatnonzero(ids.str.lower().isin(_SUMMARY_IDS)):
         faults[row] = "This row summarises the others and is not a mass."
+    for row in np.flatnonzero(_overflowing(cells, layout)):
+        faults[row] = (
+            faults[row] or "This row is longer than the others, so its values may have slipped sideways."
+        )
     notices = table.notices + _notices(layout, table.cells, ids)
     return MassTable(cells, others, ids.tolist(), features, faults, from_micrograph, notices)
 
@@ -157,11 +166,22 @@ def _ids(cells: pd.DataFrame, others: tuple[str, ...], layout: Layout) -> pd.Ser
         and 2 * cells[name].nunique() > len(cells)
     ]
     # A running index is an id only when there is nothing better.
-    leading.sort(key=lambda name: bool((np.diff(parse_numbers(cells[[name]].head(20)), axis=0) == 1).all()))
+    leading.sort(key=lambda name: cells[name].iloc[0] in ("0", "1"))
     if not named + leading:
         return ordinals
     ids = cells[(named + leading)[0]]
     return ids.mask(ids == "", "row " + ordinals)
+
+
+def _overflowing(cells: pd.DataFrame, layout: Layout) -> Flags:
+    """Find rows that push a number past the table's last column, or into a last column of text."""
+    ends = [at for at, name in enumerate(layout.names) if name or (cells.iloc[:, at] != "").mean() >= 0.5]
+    last = max(*ends, *layout.columns)
+    if last + 1 == cells.shape[1]:
+        return np.zeros(len(cells), bool)
+    at_end, beyond = np.isfinite(parse_numbers(cells.iloc[:, last : last + 2])).T
+    displaced = at_end & (at_end.mean() < 0.5) & (cells.iloc[:, last + 1] != "").to_numpy()
+    return beyond | displaced
 
 
 def _describe_faults(cells: pd.DataFrame, features: Floats, faults: Indices) -> list[str]:

@@ -76,8 +76,10 @@ def read_table(data: bytes, *, max_rows: int = MAX_ROWS) -> Table:
             width = max(width, len(row))
             check_row_count(len(kept) - _HEADING_ROWS, max_rows)
             _check_size(len(kept), width)
+    for row in kept.values():
+        row += [""] * (width - len(row))
     cells = pd.DataFrame(list(kept.values()), index=list(kept), columns=range(1, width + 1), dtype="str")
-    cells = cells.fillna("").apply(lambda column: column.str.strip())
+    cells = cells.apply(lambda column: column.str.strip())
     filled = cells != ""
     if not filled.any(axis=None):
         raise InputError("The file is empty. Choose a table with at least one row.")

@@ -32,12 +32,9 @@ PRIORITIES = {
 }
 RESULT = TypeAdapter(MassResult)
 _SIDES = {
-    "l": Side.LEFT,
-    "left": Side.LEFT,
-    "lt": Side.LEFT,
-    "r": Side.RIGHT,
-    "right": Side.RIGHT,
-    "rt": Side.RIGHT,
+    word: side
+    for side in (Side.LEFT, Side.RIGHT)
+    for word in (side[0], f"{side[0]}t", side.value, f"{side}breast", f"{side}side")
 }
 
 

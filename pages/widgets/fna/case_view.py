@@ -20,4 +20,4 @@ def show(case: CaseRecord) -> None:
     if MICROGRAPH in case.files:
         nucleus_editor.show(case.files[MICROGRAPH], inputs["size"], inputs["nuclei"], f"nuclei-{case.id}")
     with st.expander("The 30 values"):
-        values.show(inputs["features"])
+        values.show(values.as_text(inputs["features"]))

@@ -70,7 +70,9 @@ def _default(evidence: Json) -> None:
     roc, calibration = st.columns(2)
     with roc:
         st.subheader("ROC curve, with its 95% band")
-        explanation.draw(charts.curve_chart(evidence["roc"], "1 − specificity", "Sensitivity"))
+        explanation.draw(
+            charts.curve_chart([(0, 0, 0, 0), *evidence["roc"]], "1 − specificity", "Sensitivity")
+        )
     with calibration:
         st.subheader("Calibration, with 95% intervals")
         explanation.draw(charts.curve_chart(evidence["calibration"], "Stated probability", "Share malignant"))

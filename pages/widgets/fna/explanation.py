@@ -22,7 +22,8 @@ def answer(result: MassResult, category: str = "") -> None:
 
 def draw(chart: alt.LayerChart, height: int = 330) -> None:
     # The tests validate every chart; doing it here would cost more than the rest of the page.
-    st.vega_lite_chart(spec=chart.to_dict(validate=False), width="stretch", height=height)
+    spec = chart.to_dict(validate=False) | {"usermeta": {"embedOptions": {"renderer": "canvas"}}}
+    st.vega_lite_chart(spec=spec, width="stretch", height=height)
 
 
 def spaces(

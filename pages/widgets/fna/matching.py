@@ -53,6 +53,7 @@ def show(draft: Draft, batch: Batch) -> None:
         rows,
         hide_index=True,
         row_height=28,
+        placeholder="",
         height=min(400, 40 + 28 * len(rows)),
         column_order=_ORDER,
         column_config=_EDITABLE,

@@ -48,7 +48,7 @@ def show(draft: Draft) -> None:
         if TABLE not in draft.files:
             return
         row = work.table_of(draft)
-        values.show({name: float(f"{value:.4g}") for name, value in zip(NAMES, row.features[0], strict=True)})
+        values.show(values.as_text(dict(zip(NAMES, row.features[0], strict=True)), digits=4))
         parts.download("Download the table row", "fna-row.csv", lambda: row.row_files([0])[0])
     if st.toggle("Score and save this mass", draft.correcting is not None, key=f"score-{draft.id}"):
         single.show(draft, inputs)
@@ -90,7 +90,11 @@ def _apply(draft: Draft, change: Json) -> None:
     else:
         if at >= nuclei.MAX_NUCLEI:
             raise InputError(f"At most {nuclei.MAX_NUCLEI} nuclei can be outlined.")
-        outline = np.round(change.get("outline") or outline_nucleus(pixels, *change["add"]), 2).tolist()
+        if "add" in change:
+            points = outline_nucleus(pixels, *change["add"])
+        else:
+            points = change.get("outline") or nuclei.resample(change["trace"])
+        outline = np.round(points, 2).tolist()
         measured[at : at + 1] = [nuclei.measure_nucleus(pixels, outline).tolist()]
         nuclei.check_apart(outline, outlines[:at] + outlines[at + 1 :])
         outlines[at : at + 1] = [outline]

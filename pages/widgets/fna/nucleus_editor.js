@@ -3,6 +3,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const HANDLE_EVERY = 2;
 const PULL = [1, 0.75, 0.25]; // how far a dragged point's neighbours follow it
 const MAX_ZOOM = 8;
+const LEAST_TRACED = 5; // fewer points are a click
 
 function add(parent, name, attributes = {}) {
   const element = parent.appendChild(document.createElementNS(SVG, name));
@@ -16,7 +17,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (!root.view) {
     root.view = { zoom: 1, selected: null, count: data.nuclei.length };
     root.innerHTML = `<div class="tools"><button>Zoom in</button><button>Zoom out</button>
-      <button>Remove the selected nucleus</button></div><div class="frame"></div>`;
+      <button>Remove the selected nucleus</button>
+      <label><input type="checkbox"> Trace by hand</label></div><div class="frame"></div>`;
     const svg = add(root.lastChild, "svg", { viewBox: `0 0 ${width} ${height}`, "aria-label": "Micrograph" });
     add(svg, "image", { href: data.url, width, height });
     add(svg, "g");
@@ -24,8 +26,10 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const { view } = root;
   const svg = root.querySelector("svg");
   const [zoomIn, zoomOut, remove] = root.querySelectorAll("button");
-  if (data.nuclei.length !== view.count) view.selected = data.nuclei.length > view.count ? data.nuclei.length - 1 : null;
-  view.count = data.nuclei.length;
+  const byHand = root.querySelector("input");
+  const count = data.nuclei.length;
+  if (count !== view.count) view.selected = count > view.count ? count - 1 : null;
+  view.count = count;
 
   function at(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
@@ -54,6 +58,21 @@ export default function ({ parentElement, data, setTriggerValue }) {
     };
   }
 
+  function trace(event) {
+    const points = [at(event)];
+    const line = add(svg.lastChild, "polygon", { class: "selected" });
+    svg.setPointerCapture(event.pointerId);
+    svg.onpointermove = (move) => {
+      points.push(at(move));
+      line.setAttribute("points", points.join(" "));
+    };
+    svg.onpointerup = () => {
+      svg.onpointermove = svg.onpointerup = null;
+      line.remove();
+      if (points.length > LEAST_TRACED) setTriggerValue("edit", { trace: points });
+    };
+  }
+
   function draw() {
     svg.style.width = `calc(${view.zoom} * min(100%, ${(63 * width) / height}vh))`;
     svg.classList.toggle("editable", data.editable);
@@ -73,7 +92,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
       const handle = add(layer, "circle", { cx, cy, r: 3.5 * pixel });
       handle.onpointerdown = (event) => drag(event, view.selected, held, polygon);
     });
-    remove.hidden = !data.editable;
+    svg.style.touchAction = byHand.checked ? "none" : "";
+    remove.hidden = byHand.parentNode.hidden = !data.editable;
     remove.disabled = !polygon;
   }
 
@@ -83,15 +103,22 @@ export default function ({ parentElement, data, setTriggerValue }) {
     view.zoom = Math.min(Math.max(view.zoom * factor, 1), MAX_ZOOM);
     draw();
     const scale = svg.getBoundingClientRect().width / width;
-    if (points) frame.scrollTo(points[0][0] * scale - frame.clientWidth / 2, points[0][1] * scale - frame.clientHeight / 2);
+    const [x, y] = points?.[0] ?? [width / 2, height / 2];
+    frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
   }
 
   svg.onclick = (event) => {
     if (!data.editable || event.target.tagName === "circle") return;
-    if (event.target.tagName !== "polygon") return setTriggerValue("edit", { add: at(event) });
-    view.selected = Number(event.target.dataset.index);
-    draw();
+    if (event.target.tagName === "polygon") {
+      view.selected = Number(event.target.dataset.index);
+      draw();
+    } else if (!byHand.checked) setTriggerValue("edit", { add: at(event) });
   };
+  svg.onpointerdown = (event) => {
+    if (byHand.checked && event.target.tagName === "image") trace(event);
+  };
+  svg.ondragstart = (event) => event.preventDefault();
+  byHand.onchange = draw;
   zoomIn.onclick = () => zoom(2);
   zoomOut.onclick = () => zoom(0.5);
   remove.onclick = () => {

@@ -26,7 +26,8 @@ def show(
 ) -> None:
     """Show the outlines, which are in the pixels of an image of `size` (w, h).
 
-    With `edit`, it is called with {"add": [x, y]}, {"index": i, "outline": points} or {"remove": i}.
+    With `edit`, it is called with {"add": [x, y]}, {"trace": points}, {"index": i, "outline": points}
+    or {"remove": i}.
     """
     data = {"url": parts.file_url(image, _SHOWN_SIDE), "size": size, "nuclei": nuclei, "editable": bool(edit)}
 

@@ -10,6 +10,7 @@ from clinic.methods.fna import scoring
 from clinic.methods.fna.scoring import MICROGRAPH, RESULT, TABLE
 from clinic.records import Assessment, Filing, Json, PatientDetails, Side, Upload
 from clinic.text import MAX_LINE_CHARACTERS
+from medcore.fna.table import read_masses
 from pages.widgets import parts, saving
 from pages.widgets.fna import explanation, values, work
 from pages.widgets.session import actor
@@ -25,10 +26,7 @@ def show(draft: Draft, more_inputs: Json | None = None) -> None:
     explanation.reasons(result)
     if MICROGRAPH not in draft.files and st.toggle("Correct the values", key=f"correct-{draft.id}"):
         with parts.refusals():
-            if typed := values.form(f"values-{draft.files[TABLE].id}", "Score again", inputs["features"]):
-                kept = {key: draft.state.get(key, inputs[key]) for key in ("mass", "site", "accession")}
-                drafts.update(actor(), draft.id, kept, put={TABLE: Upload("Corrected mass.csv", typed)})
-                st.rerun()
+            _correct_values(draft, inputs)
     with st.container(horizontal=True):
         typed_details = {
             "site": _field(draft, "site", "Site", inputs["site"]),
@@ -40,6 +38,18 @@ def show(draft: Draft, more_inputs: Json | None = None) -> None:
     saving.panel(
         draft, replace(case, assessment=replace(case.assessment, inputs=inputs), files=files), ask_side=True
     )
+
+
+def _correct_values(draft: Draft, inputs: Json) -> None:
+    def keep(texts: dict[str, str]) -> None:
+        drafts.update(actor(), draft.id, {"typed": texts})
+
+    texts = draft.state.get("typed") or values.as_text(inputs["features"])
+    if typed := values.ask(f"values-{draft.id}", "Score again", texts, keep):
+        kept = {key: draft.state.get(key, inputs[key]) for key in ("mass", "site", "accession")}
+        file = work.table_of(draft).with_values(0, read_masses(typed))
+        drafts.update(actor(), draft.id, kept, put={TABLE: Upload("Corrected mass.csv", file)})
+        st.rerun()
 
 
 def _unchanged(draft: Draft) -> Filing | None:
@@ -60,11 +70,7 @@ def _scored(draft: Draft) -> Filing:
     stated = {role: batch.stated(role)[0] for role in ("patient", "side", "site", "accession")}
     if draft.correcting:
         stated |= {key: draft.correcting.inputs[key] for key in ("site", "accession")}
-    blank = Filing(
-        patient=PatientDetails(stated["patient"]),
-        side=Side(stated["side"]),
-        named_in_files=(stated["patient"],),
-    )
+    blank = Filing(patient=PatientDetails(stated["patient"]), side=Side(stated["side"]))
     return batch.filings({0: blank}, {0: stated})[0]
 
 

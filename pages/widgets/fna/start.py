@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from clinic import drafts
 from clinic.methods.fna import scoring
 from clinic.records import Upload
 from medcore.fna.table import pasted_table, template
@@ -10,6 +11,7 @@ from pages.widgets.fna import micrograph, values
 from pages.widgets.session import actor
 
 _EXAMPLE_STEP = 24  # every 24th public case
+_TYPING = f"{scoring.KIND}/typing"  # a draft of half-typed values
 
 
 def show() -> None:
@@ -47,11 +49,22 @@ def _upload() -> None:
         parts.download("Download the template", "fna-template.csv", template)
 
 
+def _keep_typed(texts: dict[str, str]) -> None:
+    if kept := drafts.unsaved(actor(), _TYPING):
+        drafts.update(actor(), kept[0].id, texts)
+    else:
+        drafts.start(actor(), _TYPING, state=texts)
+
+
 def _type() -> None:
     typing, pasting = st.columns([3, 2], gap="large")
     with typing, parts.refusals():
-        if typed := values.form("typed", "Score the typed mass"):
+        kept = drafts.unsaved(actor(), _TYPING)
+        texts = drafts.get(actor(), kept[0].id).state if kept else {}
+        if typed := values.ask("typed", "Score the typed mass", texts, _keep_typed):
             _begin(Upload("Typed mass.csv", typed))
+            for draft in kept:
+                drafts.discard(actor(), draft.id)
             st.rerun()
     with pasting, parts.refusals():
         with st.form("pasted", border=False):
