@@ -6,7 +6,7 @@ from clinic.method import Method
 from medcore.errors import InputError
 
 # Each kind has `clinic/methods/<kind>`, `pages/<kind>.py` and `pages/widgets/<kind>/`.
-KINDS: list[str] = ["fna"]
+KINDS: list[str] = ["fna", "fundus", "cosmesis"]
 
 
 def method(kind: str) -> Method:

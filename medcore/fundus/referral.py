@@ -158,6 +158,8 @@ def assess(eyes: Sequence[EyeCase], lines: Lines | None = None) -> Referral:
 def eye_names(eyes: Sequence[EyeCase]) -> list[str]:
     """Return a distinct name for each photograph: its eye where that is confirmed."""
     sides = [eye.eye for eye in eyes]
+    if sides == [None]:
+        return ["Photograph"]
     return [
         side.label if side and sides.count(side) == 1 else f"Photograph {number}"
         for number, side in enumerate(sides, 1)

@@ -22,12 +22,13 @@ __all__ = [
     "ImageTags",
     "Photo",
     "display_jpeg",
+    "is_dicom",
     "read_bytes",
     "read_image",
     "read_image_file",
 ]
 
-SUFFIXES = ("jpg", "jpeg", "png", "tif", "tiff", "bmp", "webp", "heic", "heif", "dcm", "dicom")
+SUFFIXES = ("jpg", "jpeg", "jfif", "png", "tif", "tiff", "bmp", "webp", "heic", "heif", "dcm", "dicom")
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
 _QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
@@ -87,6 +88,11 @@ def read_image(data: bytes, *, min_side: int | None = None) -> Photo:
         raise InputError(_DAMAGED) from error
 
 
+def is_dicom(start: bytes) -> bool:
+    """Return whether a file that begins with `start` is DICOM."""
+    return start[128:132] == b"DICM"
+
+
 def read_bytes(path: Path) -> bytes:
     """Return a file's contents, refusing an oversized one without reading it."""
     check_bytes(path.stat().st_size)
@@ -112,7 +118,7 @@ def display_jpeg(pixels: NDArray[np.uint8], max_side: int = 1600) -> bytes:
 
 
 def _open(data: bytes) -> tuple[Image.Image, ImageTags]:
-    if data[128:132] == b"DICM":
+    if is_dicom(data):
         from medcore.intake.dicom import read_dicom
 
         return read_dicom(data)

@@ -7,6 +7,7 @@ import pydicom
 from PIL import Image
 from pydicom.encaps import encapsulate
 from pydicom.pixels import convert_color_space
+from skimage.data import coffee, retina
 
 
 def encoded(pixels, kind="JPEG", **options):
@@ -32,3 +33,8 @@ def dicom(pixels, coding="rgb", **tags):
     buffer = io.BytesIO()
     dataset.save_as(buffer, enforce_file_format=True)
     return buffer.getvalue()
+
+
+LEFT_EYE = np.asarray(Image.fromarray(retina()).resize((1000, 1000), Image.Resampling.LANCZOS))
+RIGHT_EYE = np.fliplr(LEFT_EYE)
+NOT_AN_EYE = coffee()

@@ -1,0 +1,51 @@
+"""The glaucoma part of the Evidence page, from the figures that `benchmarks/fundus` wrote."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+import streamlit as st
+
+from clinic.records import Json
+from medcore.fundus.charts import agreement_chart
+from pages.widgets import parts
+from pages.widgets.fundus import readings, start
+
+_CHART_PX = 430
+
+
+def show() -> None:
+    sections = {"Accuracy": _tables, "Agreement with experts": _agreement, "Intended use and limits": _card}
+    sections[st.radio("Section", list(sections), horizontal=True, label_visibility="collapsed")](_evidence())
+
+
+@cache
+def _evidence() -> Json:
+    return json.loads(files("medcore.fundus").joinpath("evidence.json").read_bytes())
+
+
+def _tables(evidence: Json) -> None:
+    for table in evidence["tables"]:
+        st.subheader(table["title"])
+        parts.text(table["note"], muted=True)
+        columns = list(dict.fromkeys(column for row in table["rows"] for column in row))
+        parts.table(columns, [[_cell(row.get(column)) for column in columns] for row in table["rows"]])
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _agreement(evidence: Json) -> None:
+    parts.text("Each point is a photograph. On the line, the method and the experts agree.", muted=True)
+    for column, (method, label) in zip(st.columns(2, gap="large"), start.METHODS.items(), strict=True):
+        with column:
+            st.subheader(label)
+            pairs = [pair for pair in evidence["agreement"] if pair["method"] == method]
+            readings.chart(agreement_chart(pairs), _CHART_PX)
+
+
+def _card(evidence: Json) -> None:
+    for heading, text in evidence["card"].items():
+        st.subheader(heading)
+        parts.text(text)
