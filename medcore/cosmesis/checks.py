@@ -1,4 +1,4 @@
-"""Doubts about a photograph's scale and tilt, which a person has to settle."""
+"""Doubts about a photograph's scale, tilt and sides, which a person has to settle."""
 
 import math
 
@@ -19,6 +19,13 @@ def scale_doubt(measurement: Measurement) -> str | None:
         f"The scale looks wrong: it puts the lower contours {measurement.depth_cm:.0f} cm below the notch, "
         f"where {low:.0f} to {high:.0f} cm is usual."
     )
+
+
+def side_doubt(landmarks: Landmarks) -> str | None:
+    """Return a sentence if the sides are swapped, since the treated side would then be wrong."""
+    if landmarks.right.contour[0][0] < landmarks.left.contour[0][0]:
+        return None
+    return "The right breast is marked on the picture's right, which is correct only in a mirror image."
 
 
 def tilt_doubt(landmarks: Landmarks) -> str | None:

@@ -73,7 +73,7 @@ def fit_rule(cases: pd.DataFrame) -> Planes:
 
 
 def patient_folds(cases: pd.DataFrame, count: int, seed: int) -> list[np.ndarray]:
-    """Return a mask of held-out rows for each fold, stratified by grade, that keeps a patient's rows together."""
+    """Return each fold's mask of held-out rows: whole patients, stratified by grade."""
     ranks = cases.groupby("patient")["rank"].last()
     folds = StratifiedKFold(count, shuffle=True, random_state=seed).split(ranks, ranks)
     return [cases["patient"].isin(ranks.index[test]).to_numpy() for _, test in folds]

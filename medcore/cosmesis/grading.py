@@ -68,7 +68,7 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Grader:
-    """A rule on (LBC, scar, colour) and shape models, of which the first whose measures are at hand is used."""
+    """A rule on (LBC, scar, colour), and shape models: the first whose measures are known is used."""
 
     version: str
     rule: Planes

@@ -17,13 +17,13 @@ from medcore.errors import InputError
 ScaleSource = Literal["ruler", "mark", "estimated"]
 
 TITLES = {
-    "BRA": "Nipple position",
-    "LBC": "Lower contour level",
-    "UNR": "Nipple height",
-    "BCE": "Nipple-to-fold distance",
-    "BCD": "Contour length",
-    "BAD": "Breast area",
-    "BOD": "Mirrored overlap",
+    "BRA": "Nipple position difference",
+    "LBC": "Lower contour difference",
+    "UNR": "Nipple height difference",
+    "BCE": "Nipple-to-fold difference",
+    "BCD": "Contour length difference",
+    "BAD": "Breast area difference",
+    "BOD": "Mirrored overlap difference",
 }
 UNITS = {name: "cm²" if name in ("BAD", "BOD") else "cm" for name in TITLES}
 P_FORMS = tuple(f"p{name}" for name in TITLES)

@@ -192,7 +192,7 @@ def _surgery(text: str) -> Surgery:
 
 
 def _named_columns(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Return the rows under the header, with the known columns by their names here, and the other headings."""
+    """Return the known columns under the header, by their names here, and the unknown headings."""
     candidates = [
         [_COLUMNS.get(_key(cell)) for cell in row] for row in cells.head(_HEADER_WITHIN_ROWS).to_numpy()
     ]
