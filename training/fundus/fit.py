@@ -1,0 +1,118 @@
+"""Fit one network: `python -m training.fundus.fit STAGE NAME --steps N [--without SET...]`."""
+
+import argparse
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from training.fundus.examples import Example, locator_example, outliner_example
+from training.fundus.models import Segmenter
+from training.fundus.samples import SET_SHARES, WORK, Sample, load_samples
+
+BATCH = 16
+PEAK_RATE = 1.5e-3
+AVERAGE_EVERY = 8  # steps between updates of the averaged weights
+REPORT_EVERY = 500
+GLAUCOMA_OVERSAMPLING = 3.5  # in REFUGE, where one eye in ten has it
+LOCATOR_SHARES = {
+    "drishti_gs": 0.14,
+    "refuge_crops": 0.14,
+    "unattributed": 0.14,
+    "myopia_discs": 0.42,
+    "drions_db": 0.16,
+}
+
+
+def _chances(samples: list[Sample], shares: dict[str, float]) -> np.ndarray:
+    sources = np.array([sample.source for sample in samples])
+    rare = (sources == "refuge_crops") & [sample.glaucoma for sample in samples]
+    chances = np.where(rare, GLAUCOMA_OVERSAMPLING, 1.0)
+    for source in set(sources):
+        chances[sources == source] *= shares[source] / chances[sources == source].sum()
+    return chances / chances.sum()
+
+
+def _vertical_ratio(masks: Tensor) -> Tensor:
+    heights = masks.amax(3).sum(2)
+    return heights[:, 1] / (heights[:, 0] + 1)
+
+
+def _loss(model: Segmenter, examples: list[Example]) -> Tensor:
+    """Cross-entropy and Dice on both masks, the CDR's error, and the two labels."""
+    images, masks, cup_weight, side, fundus = (
+        torch.from_numpy(np.array(column)).float() for column in zip(*examples, strict=True)
+    )
+    with torch.autocast("cpu"):
+        logits, labels = model(images.permute(0, 3, 1, 2))
+    truth = functional.avg_pool2d(masks.permute(0, 3, 1, 2), 2).contiguous() / 255
+    logits = functional.interpolate(logits.contiguous(), scale_factor=2.0, mode="bilinear")
+    found = logits.sigmoid()
+    entropy = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").mean((2, 3))
+    dice = 1 - (2 * (found * truth).sum((2, 3)) + 5) / ((found.square() + truth.square()).sum((2, 3)) + 5)
+    disc, cup = (2 * entropy + dice).unbind(1)
+    ratio = (_vertical_ratio(found) - _vertical_ratio(truth)).abs() * (truth[:, 0].amax((1, 2)) > 0.5)
+    eye = functional.binary_cross_entropy_with_logits(labels[:, 0], 0.5 + 0.48 * side, side.abs())
+    subject = functional.binary_cross_entropy_with_logits(labels[:, 1], fundus)
+    return (disc + cup_weight * (cup + 0.5 * ratio)).mean() + 0.05 * eye + 0.1 * subject
+
+
+def fit(stage: str, samples: list[Sample], steps: int, out: Path, start: Path | None = None) -> None:
+    """Train `stage` on `samples`, and save the running average of its weights to `out`."""
+    torch.manual_seed(0)
+    rng = np.random.default_rng(steps)
+    model = Segmenter(stage).to(memory_format=torch.channels_last)
+    if start:
+        model.load_state_dict(torch.load(start))
+        # The first layers have settled by now, and their gradients cost a fifth of each step.
+        for settled in (model.stem, model.blocks[0], model.blocks[1][0]):
+            settled.requires_grad_(False)
+    decay = 1 - AVERAGE_EVERY / max(0.08 * steps, 2 * AVERAGE_EVERY)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(learned, weight_decay=0.03, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, PEAK_RATE, steps, pct_start=0.05, final_div_factor=2, cycle_momentum=False
+    )
+    draw = locator_example if stage == "locator" else outliner_example
+    chances = _chances(samples, LOCATOR_SHARES if stage == "locator" else SET_SHARES)
+    began, losses = time.monotonic(), []
+    for step in range(1, steps + 1):
+        loss = _loss(model, [draw(rng, samples[row]) for row in rng.choice(len(samples), BATCH, p=chances)])
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+        if step % AVERAGE_EVERY == 0:
+            average.update_parameters(model)
+        if step % REPORT_EVERY == 0 or step in (50, steps):
+            print(f"{step} steps, {time.monotonic() - began:.0f} s, loss {np.mean(losses):.4f}", flush=True)
+            losses.clear()
+            torch.save(average.module.state_dict(), out)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stage", choices=["locator", "outliner"])
+    parser.add_argument("name")
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--without", nargs="*", default=[], choices=list(SET_SHARES))
+    parser.add_argument("--start", help="name of an earlier run to continue from")
+    parser.add_argument("--work", type=Path, default=WORK)
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    cv2.setNumThreads(1)
+    samples = [s for s in load_samples(options.work) if not s.validation and s.source not in options.without]
+    start = options.work / f"{options.start}.pt" if options.start else None
+    fit(options.stage, samples, options.steps, options.work / f"{options.name}.pt", start)
+
+
+if __name__ == "__main__":
+    main()
