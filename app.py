@@ -9,6 +9,7 @@ from web.guard import Guard
 from web.lifespan import lifespan
 from web.responses import refusal
 from web.routes import ROUTES
+from web.session_watch import SessionWatch
 
 
 def main() -> None:
@@ -19,7 +20,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=ROUTES,
-    middleware=[Middleware(Guard)],
+    middleware=[Middleware(Guard), Middleware(SessionWatch)],
     lifespan=lifespan,
     on_script_error=navigation.show_error,
     exception_handlers={MedCoreError: refusal},

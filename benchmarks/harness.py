@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -114,6 +114,25 @@ def settle(page: Page, quiet_ms: int = 400) -> None:
         }""",
         arg=quiet_ms,
     )
+
+
+def seconds_to_draw(page: Page, act: Callable[[], object]) -> float:
+    """Time an action from its last input event to the page's last change or picture, inside the browser."""
+    page.evaluate(
+        """() => {
+            if (window.timing) return;
+            window.timing = {};
+            const mark = (name) => () => (timing[name] = performance.now());
+            for (const type of ["click", "change", "keydown", "pointerup"]) addEventListener(type, mark("input"), true);
+            document.addEventListener("load", mark("drawn"), true);
+            new MutationObserver(mark("drawn")).observe(document.body, {
+                subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"],
+            });
+        }"""
+    )
+    act()
+    settle(page, 700)
+    return page.evaluate("(timing.drawn - timing.input) / 1000")
 
 
 def upload(page: Page, *files: Upload) -> None:

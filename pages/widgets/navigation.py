@@ -18,7 +18,6 @@ _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'style.css').read_text()}</style>"
 _ICON = (_HERE.parents[1] / "web/assets/icon.svg").read_text()
 _MENU_WIDTH_PX = 215
-_SESSION_SCRIPT = '<script>import("/assets/session.js")</script>'
 
 
 def run() -> None:
@@ -29,8 +28,7 @@ def run() -> None:
     st.html(_STYLE)
     st.sidebar.html(
         f'<p class="mc-who"><b>{escape(actor.name)}</b> · {actor.role.label}</p>'
-        f'<button class="mc-button mc-sign-out">Sign out</button>{_SESSION_SCRIPT}',
-        unsafe_allow_javascript=True,
+        '<button class="mc-button mc-sign-out">Sign out</button>'  # handled by web/assets/session.js
     )
     parts.show_flashes()
     with st.container(key=f"page-{page.url_path}"), parts.refusals():

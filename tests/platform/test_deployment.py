@@ -7,13 +7,12 @@ import pytest
 import trustme
 from playwright.sync_api import expect
 
-from benchmarks import harness
+from benchmarks import examples, harness
 from benchmarks.harness import MEDCORE, Server
 from clinic import accounts
 from clinic.environment import Environment
 from medcore.errors import MedCoreError
 from tests.conftest import ROOT
-from tests.support import examples
 from tests.support.clinic import PASSWORD, hire
 from tests.support.http import client, post_form
 
@@ -39,8 +38,8 @@ def documented_nginx(folder, server):
     scratch = "".join(
         f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    main = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {scratch}\n{site} }}"
-    (folder / "nginx.conf").write_text(main)
+    main = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+    (folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {scratch}\n{site} }}")
     with subprocess.Popen(["nginx", "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
         try:
             harness.wait_for_port(port, process)
