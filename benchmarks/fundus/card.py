@@ -29,7 +29,7 @@ CARD = {
         "No terms were found for the other sets."
     ),
     "Intervals": (
-        "The 90% interval is for the CDR that an expert would draw, and widens where the network is unsure of "
+        "The 90% interval is for the CDR an expert would draw. It widens where the network is unsure of "
         "the cup. It covers scatter, not a clinic's habit: the experts behind two training sets draw "
         "similar cups about 0.1 apart. Compare some readings with your own before relying on a line."
     ),

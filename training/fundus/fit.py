@@ -62,8 +62,20 @@ def _loss(model: Segmenter, examples: list[Example]) -> Tensor:
     return (disc + cup_weight * (cup + 0.5 * ratio)).mean() + 0.05 * eye + 0.1 * subject
 
 
-def fit(stage: str, samples: list[Sample], steps: int, out: Path, start: Path | None = None) -> None:
-    """Train `stage` on `samples`, and save the running average of its weights to `out`."""
+def _rate(progress: float) -> float:
+    """Warm up, then fall along a cosine to a fiftieth of the peak."""
+    return PEAK_RATE * (0.02 + 0.98 * min(progress / 0.03, (1 + np.cos(np.pi * progress)) / 2))
+
+
+def fit(
+    stage: str,
+    samples: list[Sample],
+    steps: int,
+    out: Path,
+    start: Path | None = None,
+    minutes: float = np.inf,
+) -> None:
+    """Train `stage` for `steps` or `minutes`, whichever ends first, and save its averaged weights to `out`."""
     torch.manual_seed(0)
     rng = np.random.default_rng(steps)
     model = Segmenter(stage).to(memory_format=torch.channels_last)
@@ -76,25 +88,25 @@ def fit(stage: str, samples: list[Sample], steps: int, out: Path, start: Path | 
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
     learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(learned, weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, PEAK_RATE, steps, pct_start=0.05, final_div_factor=2, cycle_momentum=False
-    )
     draw = locator_example if stage == "locator" else outliner_example
     chances = _chances(samples, LOCATOR_SHARES if stage == "locator" else SET_SHARES)
     began, losses = time.monotonic(), []
     for step in range(1, steps + 1):
         loss = _loss(model, [draw(rng, samples[row]) for row in rng.choice(len(samples), BATCH, p=chances)])
+        progress = min(max(step / steps, (time.monotonic() - began) / 60 / minutes), 1)
+        optimiser.param_groups[0]["lr"] = _rate(progress)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        schedule.step()
         losses.append(loss.item())
         if step % AVERAGE_EVERY == 0:
             average.update_parameters(model)
-        if step % REPORT_EVERY == 0 or step in (50, steps):
+        if step % REPORT_EVERY == 0 or progress == 1:
             print(f"{step} steps, {time.monotonic() - began:.0f} s, loss {np.mean(losses):.4f}", flush=True)
             losses.clear()
             torch.save(average.module.state_dict(), out)
+        if progress == 1:
+            break
 
 
 def main() -> None:
@@ -102,6 +114,7 @@ def main() -> None:
     parser.add_argument("stage", choices=["locator", "outliner"])
     parser.add_argument("name")
     parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--minutes", type=float, default=np.inf, help="hurry the schedule to end by then")
     parser.add_argument("--without", nargs="*", default=[], choices=list(SET_SHARES))
     parser.add_argument("--start", help="name of an earlier run to continue from")
     parser.add_argument("--work", type=Path, default=WORK)
@@ -111,7 +124,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     samples = [s for s in load_samples(options.work) if not s.validation and s.source not in options.without]
     start = options.work / f"{options.start}.pt" if options.start else None
-    fit(options.stage, samples, options.steps, options.work / f"{options.name}.pt", start)
+    fit(options.stage, samples, options.steps, options.work / f"{options.name}.pt", start, options.minutes)
 
 
 if __name__ == "__main__":
