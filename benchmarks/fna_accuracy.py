@@ -75,7 +75,8 @@ def curves(repeats: list[Scores], malignant: Flags) -> dict[str, Any]:
 def paper_tables(features: Floats, malignant: Flags, seed: int) -> dict[str, Any]:
     """Reproduce Tables 1 and 2 over random 250/319 splits, and both figures on the first split."""
     rng = np.random.default_rng(seed)
-    accuracy, partitions, selected, figures = defaultdict(list), defaultdict(list), [], []
+    accuracy, partitions, selected = defaultdict(list), defaultdict(list), []
+    figures: list[dict[str, Any]] = []
     for _ in range(PAPER_SPLITS):
         train = np.concatenate(
             [rng.permutation(np.flatnonzero(malignant == k))[:n] for k, n in PAPER_TRAINING.items()]

@@ -7,13 +7,17 @@ import pandas as pd
 
 from medcore.errors import InputError
 from medcore.fna.arrays import Floats
-from medcore.fna.features import Origin
-from medcore.fna.model import MAGNIFICATIONS, Call, Model
+from medcore.fna.features import NAMES, Origin
+from medcore.fna.model import AT_ODDS_SDS, MAGNIFICATIONS, Call, Model
 from medcore.fna.table import MassTable
 
 REMOTE = (
     "Far outside both hyperspheres: unlike any mass that the model has seen. Most such masses are cancers; "
     "review it first, and check its values."
+)
+AT_ODDS = (
+    "{} is at odds with the row's other values, unlike any mass that the model has seen. Check it for a "
+    "slip; if it is right, review this mass first, since most unusual masses are cancers."
 )
 SCALE_DEPENDENT = (
     f"The call would change at another magnification (×{min(MAGNIFICATIONS)} to ×{max(MAGNIFICATIONS)}, "
@@ -74,6 +78,10 @@ def analyse(table: MassTable, model: Model, *, checked: bool = False) -> Analysi
     reason[usable] = np.array(["", SCALE_DEPENDENT, REMOTE], object)[
         np.where(scores.remote, 2, scores.scale_dependent)
     ]
+    remote = np.flatnonzero(usable)[scores.remote]
+    for row, surprise in zip(remote, model.surprise(table.features[remote]), strict=True):
+        if surprise.max() > AT_ODDS_SDS:
+            reason[row] = AT_ODDS.format(NAMES[surprise.argmax()])
     calls = np.array([call.value for call in Call], object)[scores.leaning.astype(int) + 1]
 
     rows = pd.DataFrame(

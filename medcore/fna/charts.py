@@ -39,7 +39,7 @@ def distance_chart(
         The place of the mass to highlight.
     """
     x, y = _axes("plus", "minus")
-    dashed = {"strokeDash": [5, 4], "strokeWidth": 1.2}
+    dashed: dict[str, Any] = {"strokeDash": [5, 4], "strokeWidth": 1.2}
     radii = alt.Chart(_values([dict(zip(_PLACE, backdrop.radii, strict=False))]))
     line = [dict(zip(_PLACE, point, strict=False)) for point in backdrop.boundary]
     guides = [
@@ -98,10 +98,14 @@ def driver_chart(drivers: Sequence[Driver]) -> alt.LayerChart:
     x = alt.X("at:Q", axis=None, scale=alt.Scale(domain=[-0.02, 1.5], nice=False))
     y = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=300, ticks=False, domain=False))
     ranges = alt.Chart(_values(bars)).encode(y=y, yOffset="kind:N", color=_legend(_CLASSES)["color"])
-    return alt.layer(
-        ranges.mark_bar(height=8, opacity=0.75).encode(x, x2="to:Q"),
-        ranges.mark_text(align="right", x="width", fontSize=10).encode(text="range:N"),
-        alt.Chart(_values(marks)).mark_tick(color=palette.INK, thickness=3, size=26, opacity=1).encode(x, y),
+    return alt.LayerChart(
+        layer=[
+            ranges.mark_bar(height=8, opacity=0.75).encode(x, x2="to:Q"),
+            ranges.mark_text(align="right", x="width", fontSize=10).encode(text="range:N"),
+            alt.Chart(_values(marks))
+            .mark_tick(color=palette.INK, thickness=3, size=26, opacity=1)
+            .encode(x, y),
+        ]
     ).properties(width=WIDTH - 70, height=HEIGHT, description="Features against each class's range")
 
 
@@ -111,10 +115,14 @@ def curve_chart(points: Sequence[Sequence[float]], x_title: str, y_title: str) -
     x, y = alt.X("x:Q", title=x_title, scale=unit), alt.Y("y:Q", title=y_title, scale=unit)
     curve = alt.Chart(_values([dict(zip(("x", "y", "low", "high"), each, strict=True)) for each in points]))
     diagonal = alt.Chart(_values([{"x": 0, "y": 0}, {"x": 1, "y": 1}]))
-    return alt.layer(
-        diagonal.mark_line(color=palette.GREY, strokeDash=[4, 4]).encode(x, y),
-        curve.mark_area(color=palette.SKY, opacity=0.3).encode(x, alt.Y("low:Q", title=y_title), y2="high:Q"),
-        curve.mark_line(color=palette.BLUE, point=len(points) < 12).encode(x, y),
+    return alt.LayerChart(
+        layer=[
+            diagonal.mark_line(color=palette.GREY, strokeDash=[4, 4]).encode(x, y),
+            curve.mark_area(color=palette.SKY, opacity=0.3).encode(
+                x, alt.Y("low:Q", title=y_title), y2="high:Q"
+            ),
+            curve.mark_line(color=palette.BLUE, point=len(points) < 12).encode(x, y),
+        ]
     ).properties(width=WIDTH, height=HEIGHT, description=f"{y_title} against {x_title.lower()}")
 
 
@@ -123,7 +131,7 @@ def _values(rows: list[dict]) -> dict:
 
 
 def _axes(horizontal: str, vertical: str) -> tuple[alt.X, alt.Y]:
-    options = {
+    options: dict[str, Any] = {
         "scale": {"zero": False, "nice": False, "padding": 12},
         "axis": {"grid": False, "tickCount": 6},
     }
@@ -172,6 +180,6 @@ def _scatter(
             chosen.mark_text(text="This mass", dy=-16, stroke="white", strokeWidth=4, aria=False),
             chosen.mark_text(text="This mass", dy=-16, color=palette.INK),
         ]
-    return alt.layer(*layers).properties(
+    return alt.LayerChart(layer=layers).properties(
         width=WIDTH, height=HEIGHT, description="Masses among the training cases"
     )

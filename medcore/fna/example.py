@@ -37,8 +37,9 @@ def example_smear(seed: int = 0) -> tuple[NDArray[np.uint8], list[Floats]]:
     outlines = []
     for row, column in np.ndindex(3, 5):
         centre = rng.uniform(-25, 25, 2) + np.array([110 + 170 * column, 90 + 160 * row])
-        waves = sum(
-            rng.uniform(0, size) * np.cos(k * angles + rng.uniform(0, 7)) for k, size in _WAVES.items()
+        waves = np.sum(
+            [rng.uniform(0, size) * np.cos(k * angles + rng.uniform(0, 7)) for k, size in _WAVES.items()],
+            axis=0,
         )
         spokes = (rng.uniform(18, 32) * (1 + waves))[:, None] * np.column_stack(
             [np.cos(angles), np.sin(angles)]

@@ -5,8 +5,9 @@ import unicodedata
 from enum import IntEnum, StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from medcore.fna.arrays import Flags, Floats, Indices
+from medcore.fna.arrays import Flags, Floats
 
 CHARACTERISTICS = (
     "radius",
@@ -35,6 +36,7 @@ _MAY_BE_ZERO = np.tile([name.startswith("concav") for name in CHARACTERISTICS], 
 # Perimeter / 2πr and area / πr². The public table spans 0.98-1.14 and 0.91-1.07 for the means, and
 # 0.99-1.22 and 0.81-1.06 for the worst values, which may come from different nuclei.
 _ROUNDNESS = {MEAN.start: ((0.9, 1.25), (0.8, 1.2)), WORST.start: ((0.9, 1.45), (0.6, 1.25))}
+_OUTLINED_STRETCH = 2
 _ROUNDING = 1.001
 
 
@@ -62,22 +64,27 @@ def magnified(features: Floats, factor: float | Floats) -> Floats:
     return features * np.reshape(factor, (-1, 1)) ** LENGTH_POWER
 
 
-def find_faults(features: Floats, allow_zero: Flags | bool = False) -> Indices:
+@np.errstate(over="ignore")
+def find_faults(features: Floats, outlined: Flags | bool = False) -> NDArray[np.int8]:
     """Return the `Fault` of each value in (n, 30) `features`, where NaN is a missing value.
 
-    A zero usually stands for a missing value, so it passes only in concavity and in rows that `allow_zero`.
+    A zero usually stands for a missing value, so it passes only in concavity and in rows `outlined` in
+    MedCore, whose nuclei may also be more drawn out than any in the public table.
     """
     faults = np.zeros(features.shape, np.int8)
     faults[np.isnan(features)] = Fault.MISSING
-    zero_is_wrong = ~_MAY_BE_ZERO & ((LENGTH_POWER > 0) | ~np.reshape(allow_zero, (-1, 1)))
+    zero_is_wrong = ~_MAY_BE_ZERO & ((LENGTH_POWER > 0) | ~np.reshape(outlined, (-1, 1)))
     faults[(features < 0) | ((features == 0) & zero_is_wrong)] = Fault.NOT_POSITIVE
     faults[features >= _CEILING] = Fault.TOO_LARGE
     values = np.where(faults, np.nan, features)
+    stretch = np.where(outlined, _OUTLINED_STRETCH, 1)
     for start, (perimeter_range, area_range) in _ROUNDNESS.items():
         columns = start + np.array([RADIUS, PERIMETER, AREA])
         radius, perimeter, area = values[:, columns].T
-        odd_perimeter = _outside(perimeter / (2 * np.pi * radius), perimeter_range)
-        odd_area = _outside(area / (np.pi * radius**2), area_range)
+        odd_perimeter = _outside(
+            perimeter / (2 * np.pi * radius), perimeter_range[0], perimeter_range[1] * stretch
+        )
+        odd_area = _outside(area / radius / (np.pi * radius), area_range[0] / stretch, area_range[1])
         odd = np.column_stack(
             [odd_perimeter & odd_area, odd_perimeter & ~odd_area, odd_area & ~odd_perimeter]
         )
@@ -89,8 +96,8 @@ def find_faults(features: Floats, allow_zero: Flags | bool = False) -> Indices:
     return faults
 
 
-def _outside(values: Floats, limits: tuple[float, float]) -> Flags:
-    return (values < limits[0]) | (values > limits[1])
+def _outside(values: Floats, low: Floats | float, high: Floats | float) -> Flags:
+    return (values < low) | (values > high)
 
 
 _CHARACTERISTIC_PATTERNS = (

@@ -209,9 +209,8 @@ def _refuse_if_prognostic(
         )
 
     def is_count(column: int) -> bool:
-        return (
-            column in others and np.isfinite(known := numbers[:, column]).any() and not (known % 1 > 0).any()
-        )
+        values = numbers[:, column] if column in others else np.empty(0)
+        return bool(np.isfinite(values).any() and not (values % 1 > 0).any())
 
     # Without names or an outcome: months of follow-up come first, tumour size and nodes last.
     size, nodes = max(columns) + 1, max(columns) + 2

@@ -22,7 +22,11 @@ EVIDENCE = Path(__file__).parent / "evidence.json"
 BENIGN_BELOW = 0.05
 MALIGNANT_ABOVE = 0.85
 MAGNIFICATIONS = (0.8, 1.25, 0.9, 1.12)  # the ends first, since they overturn the most calls
+AT_ODDS_SDS = 7  # no held-out public case reaches it
 _SAME_CASE = 1e-4  # squared distance, in SDs; two different public cases are never nearer than 0.5
+_LOG_OFFSET = 0.1  # of a feature's mean, so that zero has a logarithm
+_RIDGE = 0.03  # lets near-duplicates, such as radius and area, differ by rounding
+_LEAST_SCALE = 1e-6
 
 
 class Recipe(StrEnum):
@@ -51,7 +55,7 @@ class Scores:
     scale_dependent : ndarray
         The call would be definite, but does not hold at another magnification.
     remote : ndarray
-        Far outside both hyperspheres: neither probability nor call can be trusted.
+        Far outside both hyperspheres, or with a value at odds with the rest: the call cannot be trusted.
     seen : ndarray
         The row is one of the training cases.
     """
@@ -108,6 +112,7 @@ class Model:
             corrected = magnified(features[far], 1 / apparent[far])
             holds[far] = _leaning(ensemble.probability(corrected)) == leaning[far]
         remote = ensemble.spheres.remoteness(ensemble.distances(features)) > ensemble.remoteness_limit
+        remote |= self.surprise(features).max(axis=1) > AT_ODDS_SDS
         seen = in_blocks(lambda rows: self.squared_gaps(rows).min(axis=1), features) < _SAME_CASE
         return Scores(probability, (leaning != 0) & ~holds, remote & ~seen, seen)
 
@@ -124,6 +129,23 @@ class Model:
         """Return each row's mean radius over the radius that its scale-free features predict."""
         return features[:, RADIUS] / np.exp(_shape_terms(features) @ self._radius_from_shape)
 
+    def surprise(self, features: Floats) -> Floats:
+        """Return how many SDs each value lies from what the row's other 29 predict.
+
+        A slipped decimal point can be physically possible, stay near a sphere, and still reverse a call.
+        """
+        offset, centre, residuals = self._mutual_prediction
+        return np.abs((np.log(features + offset) - centre) @ residuals)
+
+    @cached_property
+    def _mutual_prediction(self) -> tuple[Floats, Floats, Floats]:
+        offset = _LOG_OFFSET * np.maximum(self.cases.mean(axis=0), _LEAST_SCALE)
+        logs = np.log(self.cases + offset)
+        centre, spread = logs.mean(axis=0), np.maximum(logs.std(axis=0), _LEAST_SCALE)
+        standard = (logs - centre) / spread
+        precision = np.linalg.inv(standard.T @ standard / len(logs) + _RIDGE * np.eye(len(centre)))
+        return offset, centre, precision / np.sqrt(precision.diagonal()) / spread[:, None]
+
     @cached_property
     def _root_moments(self) -> tuple[Floats, Floats]:
         roots = signed_root(self.cases)
@@ -135,7 +157,7 @@ class Model:
 
     @cached_property
     def _radius_from_shape(self) -> Floats:
-        return np.linalg.lstsq(_shape_terms(self.cases), np.log(self.cases[:, RADIUS]))[0]
+        return np.linalg.lstsq(_shape_terms(self.cases), np.log(self.cases[:, RADIUS]))[0].astype(float)
 
 
 def train_model(

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from medcore.fna.arrays import Flags, Floats, Indices
+from medcore.fna.arrays import Flags, Floats
 from medcore.fna.features import LENGTH_POWER, NAMES, Fault, Origin, find_faults, plain
 from medcore.fna.layout import Layout, find_layout
 from medcore.intake.table import MAX_ROWS, check_row_count, parse_numbers, read_table
@@ -184,7 +185,7 @@ def _overflowing(cells: pd.DataFrame, layout: Layout) -> Flags:
     return beyond | displaced
 
 
-def _describe_faults(cells: pd.DataFrame, features: Floats, faults: Indices) -> list[str]:
+def _describe_faults(cells: pd.DataFrame, features: Floats, faults: NDArray[np.int8]) -> list[str]:
     reasons = [""] * len(cells)
     faulty = np.flatnonzero(faults.any(axis=1))
     names = [name[:40] for name in cells.columns]

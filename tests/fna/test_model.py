@@ -8,7 +8,7 @@ from medcore.errors import InputError
 from medcore.fna import MalignancyClassifier, charts
 from medcore.fna.analysis import analyse
 from medcore.fna.explanation import Explainer, Outcome, percent
-from medcore.fna.features import Origin, magnified
+from medcore.fna.features import Origin, find_faults, magnified
 from medcore.fna.model import EVIDENCE, Model, Recipe, shipped_model, train_model
 from medcore.fna.table import read_masses
 from medcore.fna.validation import performance
@@ -96,6 +96,28 @@ def test_a_mass_unlike_any_is_withheld_and_training_cases_are_marked():
     assert rows["training_case"].tolist() == [True, False, False]
     assert np.isnan(rows["p_malignant"][1])
     assert "unlike any" in rows["reason"][1]
+
+
+def test_a_possible_value_with_a_slipped_decimal_point_is_withheld_by_name():
+    table = frame(~MALIGNANT)
+    table["area_se"] *= 10
+    rows = analysed(table, checked=True).rows
+    assert "malignant" not in set(rows["call"])
+    assert rows["reason"].str.startswith("area_se").mean() > 0.95
+
+
+@pytest.mark.parametrize("factor", [0, 0.1, 10])
+def test_no_slip_in_one_value_of_a_public_case_gives_a_wrong_call(factor):
+    slipped = (FEATURES[:, None] * np.where(np.eye(30), factor, 1)).reshape(-1, 30)
+    possible = ~find_faults(slipped).any(axis=1)
+    wrong = np.where(MALIGNANT, -1, 1).repeat(30)[possible]
+    assert not (shipped_model().score(slipped[possible], checked=True).leaning == wrong).any()
+
+
+def test_a_mass_whose_values_agree_can_still_be_far_outside_both_spheres():
+    table = frame([0])
+    table.iloc[0] = magnified(FEATURES[[461]], 1.25)[0]
+    assert analysed(table).rows["reason"][0].startswith("Far outside both hyperspheres")
 
 
 def test_the_shipped_model_does_not_score_rows_from_a_micrograph():

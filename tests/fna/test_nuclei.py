@@ -110,6 +110,11 @@ def test_an_outline_that_cannot_be_measured_is_refused(outline, cause):
         measured(outline)
 
 
+def test_spindle_shaped_nuclei_still_give_a_sound_row():
+    nuclei = [measure_nucleus(example_smear()[0], CIRCLE * (100 + n, 15) + 200) for n in range(10)]
+    assert read_masses(table_row(nuclei)).faults == [""]
+
+
 def test_a_nucleus_is_not_counted_twice():
     with pytest.raises(InputError, match="already outlined"):
         check_apart(20 * CIRCLE, [20 * CIRCLE + 100, 22 * CIRCLE])

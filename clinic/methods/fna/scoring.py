@@ -14,7 +14,7 @@ from clinic.records import Assessment, Filing, Json, Priority, Side, Upload
 from clinic.text import clean
 from medcore.errors import InputError
 from medcore.fna.analysis import Analysis, analyse
-from medcore.fna.explanation import Explainer, MassResult, Outcome, outcomes
+from medcore.fna.explanation import Backdrop, Explainer, MassResult, Outcome, outcomes
 from medcore.fna.features import NAMES, Origin, plain
 from medcore.fna.model import Model, Recipe, shipped_model, shipped_version
 from medcore.fna.table import MassTable, read_masses
@@ -31,6 +31,7 @@ PRIORITIES = {
     Outcome.BENIGN: Priority.ROUTINE,
 }
 RESULT = TypeAdapter(MassResult)
+_BACKDROP = TypeAdapter(Backdrop)
 _SIDES = {
     word: side
     for side in (Side.LEFT, Side.RIGHT)
@@ -92,13 +93,15 @@ class Batch:
     def filings(self, blanks: Mapping[int, Filing], details: Mapping[int, Json]) -> list[Filing]:
         """Complete each row's filing, given its site and accession number. Each keeps only its own row."""
         rows = list(blanks)
+        backdrop = {"backdrop": _BACKDROP.dump_python(self.scorer.explainer.backdrop, mode="json")}
         filings = []
         for row, result, file in zip(rows, self.results(rows), self.table.row_files(rows), strict=True):
             values = [None if np.isnan(value) else value for value in self.table.features[row].tolist()]
             inputs = {"mass": self.table.ids[row], "features": dict(zip(NAMES, values, strict=True))}
             assessment = Assessment(
                 inputs | specimen(details[row]),
-                RESULT.dump_python(result, mode="json"),
+                RESULT.dump_python(replace(result, backdrop=None), mode="json")
+                | (backdrop if result.backdrop else {}),
                 self.scorer.version,
                 result.outcome.value,
                 result.headline,

@@ -16,13 +16,12 @@ from pages.widgets import navigation, parts, saving
 from pages.widgets.session import actor
 
 _TYPED_IN = "(typed in below)"
-_LINE = {"max_chars": MAX_LINE_CHARACTERS}
 _EDITABLE = {
     "save": st.column_config.CheckboxColumn("Save", width=50),
-    "patient": st.column_config.TextColumn("Patient ID", **_LINE),
+    "patient": st.column_config.TextColumn("Patient ID", max_chars=MAX_LINE_CHARACTERS),
     "side": st.column_config.SelectboxColumn("Side", options=[Side.LEFT.value, Side.RIGHT.value]),
-    "site": st.column_config.TextColumn("Site", **_LINE),
-    "accession": st.column_config.TextColumn("Accession", **_LINE),
+    "site": st.column_config.TextColumn("Site", max_chars=MAX_LINE_CHARACTERS),
+    "accession": st.column_config.TextColumn("Accession", max_chars=MAX_LINE_CHARACTERS),
     "category": st.column_config.SelectboxColumn("Yokohama", options=list(YOKOHAMA)),
 }
 _ORDER = ("save", "Mass", "Result", "patient", "Match", "side", "site", "accession", "category", "Agreement")

@@ -84,7 +84,7 @@ def _apply(draft: Draft, change: Json) -> None:
 
     inputs, pixels = _inputs(draft), _photo(draft.files[MICROGRAPH].id).pixels
     outlines, measured = list(inputs["nuclei"]), list(inputs["characteristics"])
-    at = change.get("remove", change.get("index", len(outlines)))
+    at = int(change["remove"] if "remove" in change else change.get("index", len(outlines)))
     if "remove" in change:
         del outlines[at : at + 1], measured[at : at + 1]
     else:
