@@ -24,6 +24,7 @@ MIN_AGREEMENT = 0.65
 MAX_DISC_DOUBT = 0.35
 MAX_CUP_DOUBT = 0.5
 MAX_ASTRAY = 0.35  # disc diameters between the superpixel disc and the network's, in place or size
+UNLIT = 0.08  # of the disc's brightness; anything darker is outside the picture
 DOUBT_LOGIT = 1.0  # outlines at this logit either side of 0 (27% and 73%) bound the doubtful band
 
 _OR_DRAW = ", or draw the outlines by hand."
@@ -58,7 +59,7 @@ class Signs:
     sharpness : float
         Fine over coarse detail in the disc's green channel.
     cut_off : float
-        Share of the disc's outline that runs along the edge of the picture.
+        Share of the disc's edge that would lie beyond the picture.
     elongation, irregularity : float
         The best ellipse's long over short axis, and the outline's RMS distance from it in radii.
     agreement : float
@@ -103,15 +104,32 @@ def _shape(outline: np.ndarray) -> tuple[float, float]:
     return max(axes) / min(axes), float(np.sqrt(np.mean((radii - 1) ** 2)))
 
 
+def _cut_off(outline: np.ndarray, to_edge: np.ndarray) -> float:
+    """The network rounds a cut disc off just short of the edge, so continue the ellipse of the rest."""
+
+    def distances(points: np.ndarray) -> np.ndarray:
+        columns, rows = points.astype(int).clip(0, INPUT_PX - 1).T
+        return to_edge[rows, columns]
+
+    free = outline[distances(outline) > 7]
+    if len(free) < len(outline) / 4:
+        return 1.0
+    centre, axes, degrees = cv2.fitEllipse(free.astype(np.float32))
+    angles = np.linspace(0, 2 * np.pi, len(outline), endpoint=False)
+    ellipse = (
+        (axes[0] * np.cos(angles) + 1j * axes[1] * np.sin(angles)) / 2 * np.exp(1j * np.radians(degrees))
+    )
+    return float((distances(np.column_stack([ellipse.real, ellipse.imag]) + centre) == 0).mean())
+
+
 def measure_signs(reading: Reading, scale: float = 1.0) -> Signs:
     """Measure `reading`, taken from pixels that are each `scale` of the full photograph's wide."""
     disc, cup = reading.logits
     inside, discs = disc > 0, reading.views[:, 0] > 0
     grey = cv2.cvtColor(reading.crop, cv2.COLOR_RGB2GRAY)
     brightness = float(grey[inside].mean())
-    near_edge = cv2.dilate((grey < 0.08 * brightness).view(np.uint8), np.ones((7, 7), np.uint8))
-    columns, rows = reading.disc.astype(int).clip(0, INPUT_PX - 1).T
-    clear = inside & (cv2.dilate(near_edge, np.ones((13, 13), np.uint8)) == 0)
+    to_edge = cv2.distanceTransform((grey > UNLIT * brightness).view(np.uint8), cv2.DIST_L2, 3)
+    clear = inside & (to_edge > 12)  # the edge itself would pass for fine detail
     ratios = _height(reading.views[:, 1]) / np.maximum(_height(reading.views[:, 0]), 1)
     band = (_height(cup, -DOUBT_LOGIT) - _height(cup, DOUBT_LOGIT)) / _height(disc)
     elongation, irregularity = _shape(reading.disc)
@@ -120,7 +138,7 @@ def measure_signs(reading: Reading, scale: float = 1.0) -> Signs:
         brightness=brightness,
         washed_out=float((reading.crop[..., 1][inside] >= 250).mean()),
         sharpness=_sharpness(reading.crop, clear if clear.any() else inside),
-        cut_off=float(near_edge[rows, columns].mean()),
+        cut_off=_cut_off(reading.disc, to_edge),
         elongation=elongation,
         irregularity=irregularity,
         agreement=float(discs.all(axis=0).sum() / discs.any(axis=0).sum()),

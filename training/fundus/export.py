@@ -1,6 +1,5 @@
-"""Write a fitted network as ONNX: `python -m training.fundus.export STAGE CHECKPOINT FOLDER`."""
+"""Write a fitted network as ONNX."""
 
-import argparse
 from pathlib import Path
 
 import numpy as np
@@ -46,11 +45,3 @@ def export(stage: str, checkpoint: Path, folder: Path) -> None:
     exported = onnx.load(path)
     _store_in_half_precision(exported.graph)
     onnx.save(exported, path)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stage", choices=["locator", "outliner"])
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("folder", type=Path)
-    export(**vars(parser.parse_args()))

@@ -1,10 +1,8 @@
-"""Fit one network: `python -m training.fundus.fit STAGE NAME --steps N [--without SET...]`."""
+"""The loss and the training loop, for either network."""
 
-import argparse
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,7 +11,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from training.fundus.examples import Example, locator_example, outliner_example
 from training.fundus.models import Segmenter
-from training.fundus.samples import SET_SHARES, WORK, Sample, load_samples
+from training.fundus.samples import SET_SHARES, Sample
 
 BATCH = 16
 PEAK_RATE = 1.5e-3
@@ -67,15 +65,8 @@ def _rate(progress: float) -> float:
     return PEAK_RATE * (0.02 + 0.98 * min(progress / 0.03, (1 + np.cos(np.pi * progress)) / 2))
 
 
-def fit(
-    stage: str,
-    samples: list[Sample],
-    steps: int,
-    out: Path,
-    start: Path | None = None,
-    minutes: float = np.inf,
-) -> None:
-    """Train `stage` for `steps` or `minutes`, whichever ends first, and save its averaged weights to `out`."""
+def fit(stage: str, samples: list[Sample], steps: int, out: Path, start: Path | None = None) -> None:
+    """Train `stage` on `samples`, and save the running average of its weights to `out`."""
     torch.manual_seed(0)
     rng = np.random.default_rng(steps)
     model = Segmenter(stage).to(memory_format=torch.channels_last)
@@ -93,39 +84,14 @@ def fit(
     began, losses = time.monotonic(), []
     for step in range(1, steps + 1):
         loss = _loss(model, [draw(rng, samples[row]) for row in rng.choice(len(samples), BATCH, p=chances)])
-        progress = min(max(step / steps, (time.monotonic() - began) / 60 / minutes), 1)
-        optimiser.param_groups[0]["lr"] = _rate(progress)
+        optimiser.param_groups[0]["lr"] = _rate(step / steps)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         losses.append(loss.item())
         if step % AVERAGE_EVERY == 0:
             average.update_parameters(model)
-        if step % REPORT_EVERY == 0 or progress == 1:
+        if step % REPORT_EVERY == 0 or step == steps:
             print(f"{step} steps, {time.monotonic() - began:.0f} s, loss {np.mean(losses):.4f}", flush=True)
             losses.clear()
-            torch.save(average.module.state_dict(), out)
-        if progress == 1:
-            break
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stage", choices=["locator", "outliner"])
-    parser.add_argument("name")
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--minutes", type=float, default=np.inf, help="hurry the schedule to end by then")
-    parser.add_argument("--without", nargs="*", default=[], choices=list(SET_SHARES))
-    parser.add_argument("--start", help="name of an earlier run to continue from")
-    parser.add_argument("--work", type=Path, default=WORK)
-    options = parser.parse_args()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    cv2.setNumThreads(1)
-    samples = [s for s in load_samples(options.work) if not s.validation and s.source not in options.without]
-    start = options.work / f"{options.start}.pt" if options.start else None
-    fit(options.stage, samples, options.steps, options.work / f"{options.name}.pt", start, options.minutes)
-
-
-if __name__ == "__main__":
-    main()
+    torch.save(average.module.state_dict(), out)
