@@ -29,7 +29,7 @@ class Visit:
     model: str
 
 
-def rim_chart(eyes: Mapping[str, Measures], lines: Lines) -> alt.LayerChart:
+def rim_chart(eyes: Mapping[str, Measures], lines: Lines) -> alt.TopLevelMixin:
     """Draw each named eye's rim width by clock hour, over the zones in which a thin rim refers."""
     points = [
         {"eye": name, "hour": round(hour, 3), "rim": rim}
@@ -50,7 +50,9 @@ def rim_chart(eyes: Mapping[str, Measures], lines: Lines) -> alt.LayerChart:
         _chart(zones)
         .mark_rect(color=palette.ORANGE, opacity=0.3)
         .encode(hour, rim, x2="end:Q", y2="floor:Q"),
-        _chart([{"hour": 6, "rim": 0}]).mark_text(text="Refer", dy=-8, color=palette.INK).encode(hour, rim),
+        _chart([{"hour": 6, "rim": 0}])
+        .mark_text(text="too thin", dy=-8, color=palette.INK)
+        .encode(hour, rim),
         _chart(points)
         .mark_line(clip=True)
         .encode(
@@ -76,7 +78,7 @@ def changes(visits: Sequence[Visit]) -> dict[date, str]:
     return {day: f"{' and '.join(sorted(names))} changed".capitalize() for day, names in changed.items()}
 
 
-def trend_chart(visits: Sequence[Visit], lines: Lines) -> alt.LayerChart:
+def trend_chart(visits: Sequence[Visit], lines: Lines) -> alt.TopLevelMixin:
     """Draw the vertical CDR of graded `visits` with its intervals, marking changes of camera or model."""
     points = [
         {"day": str(visit.day), "eye": visit.eye.label, "vcdr": visit.result.vcdr}
@@ -119,7 +121,7 @@ def trend_chart(visits: Sequence[Visit], lines: Lines) -> alt.LayerChart:
     )
 
 
-def agreement_chart(pairs: Sequence[Mapping[str, object]]) -> alt.LayerChart:
+def agreement_chart(pairs: Sequence[Mapping[str, object]]) -> alt.TopLevelMixin:
     """Draw each photograph's `automatic` vertical CDR against its `expert` one, by `set`."""
     unit = {"domain": [0, 1]}
     expert = alt.X("expert:Q", title="Experts' vertical CDR", scale=unit, axis={"tickCount": 5})

@@ -10,7 +10,7 @@ from medcore.fundus.geometry import resample
 from medcore.fundus.result import EyeResult
 
 DISC_COLOUR, CUP_COLOUR = palette.SKY, "#FFFFFF"  # the cup is also dashed
-CLOSE_UP = 2.0  # disc diameters across a close-up
+CLOSE_UP = 1.7  # disc diameters across a close-up
 _DASHES = 24
 
 

@@ -167,7 +167,7 @@ def _has_16_bits(image: Image.Image, data: bytes) -> bool:
 
 def _to_8_bits(image: Image.Image, data: bytes) -> Image.Image:
     """Scale by the depth in use: Pillow keeps the high byte, which leaves 12-bit data nearly black."""
-    samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    samples: np.ndarray | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if samples is None or samples.dtype != np.uint16:
         raise InputError("The file is damaged, or is not an 8-bit or 16-bit photograph. Export it again.")
     colour = samples[..., 2::-1] if samples.ndim == 3 else samples

@@ -50,7 +50,7 @@ def drag(page, start, *offsets, release=True):
 def test_from_upload_to_signed_report_in_six_clicks(fundus, server, staff):
     fundus.evaluate("window.clicks = 0; addEventListener('pointerdown', () => window.clicks++, true)")
     with fundus.expect_file_chooser() as chooser:
-        fundus.get_by_test_id("stFileUploaderDropzone").get_by_role("button").click()
+        fundus.get_by_test_id("stFileUploaderDropzone").locator("button").click()
     chooser.value.set_files({"name": "eye.jpg", "mimeType": "image/jpeg", "buffer": LEFT})
     expect(result(fundus)).to_contain_text("vertical CDR 0.")
     expect(fundus.get_by_text("left eye? Click to confirm")).to_be_visible()
@@ -124,6 +124,29 @@ def test_the_clinician_inspects_corrects_and_draws(fundus, staff):
     assert (photograph.automatic.graded, photograph.corrected.graded) == (False, True)
 
 
+def test_a_finger_drags_an_outline_and_two_zoom(visit, server):
+    page = visit(server.url, "clinician", has_touch=True, viewport={"width": 1024, "height": 1366})
+    open_page(page, TITLE)
+    page.get_by_role("button", name="Try the example").tap()
+    top, picture = page.get_by_role("button", name="Point 1 of the cup"), page.locator(".viewer svg")
+    expect(top).to_be_visible()
+    settle(page)
+    screen = page.context.new_cdp_session(page)
+
+    def touch(start, end):
+        for kind, places in (("touchStart", start), ("touchMove", end), ("touchEnd", [])):
+            points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    (x, y), view = middle(top), picture.get_attribute("viewBox")
+    touch([(x, y), (x + 40, y)], [(x - 20, y), (x + 60, y)])
+    expect(picture).not_to_have_attribute("viewBox", view)
+    expect(page.locator(".viewer .readout")).not_to_contain_text("clinician")
+    x, y = middle(top)
+    touch([(x, y)], [(x, y - 60)])
+    expect(page.locator(".viewer .readout")).to_contain_text("clinician's outline")
+
+
 def test_both_eyes_are_confirmed_compared_and_trended(fundus, staff):
     earlier = Filing(patient=PatientDetails("P-001"), taken_on=date(2024, 1, 31))
     options = {"photographs": [{"eye": "OS"}]}
@@ -150,7 +173,7 @@ def test_both_eyes_are_confirmed_compared_and_trended(fundus, staff):
     assert (case.side, case.outcome) == (Side.BOTH, "yes")
 
     fundus.get_by_role("button", name="Correct", exact=True).click()
-    fundus.get_by_text("Disc haemorrhage", exact=True).last.click()
+    fundus.get_by_text("Disc haemorrhage", exact=True).nth(1).click()
     expect(result(fundus)).not_to_contain_text("Disc haemorrhage seen")
     fundus.get_by_role("button", name="Save unsigned").click()
     expect(fundus.get_by_text("Versions (2)")).to_be_visible()

@@ -42,10 +42,10 @@ def test_neighbours_are_left_right_above_and_below():
 
 
 def test_centre_surround_answers_to_blobs_alone():
-    flat, labels = np.full_like(CROP, 90), superpixels(CROP)
-    blob = cv2.circle(flat.copy(), (192, 192), 20, (200, 200, 200), cv2.FILLED)
+    flat, labels = np.full_like(CROP, 90), np.kron(np.arange(64).reshape(8, 8), np.ones((16, 16), int))
+    blob = cv2.circle(flat.copy(), (216, 216), 20, (200, 200, 200), cv2.FILLED)
     assert np.abs(centre_surround(flat, labels)).max() < 1e-5
-    assert centre_surround(blob, labels)[:, 0].argmax() == labels[64, 64]
+    assert centre_surround(blob, labels)[:, 0].argmax() == labels[72, 72]
 
 
 def test_the_crop_ignores_exposure():

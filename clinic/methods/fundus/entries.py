@@ -26,7 +26,7 @@ from medcore.fundus.referral import Lines
 from medcore.fundus.result import Eye, EyeResult, Method
 from medcore.intake.image import ImageTags, display_jpeg
 
-THUMBNAIL_PX = 96
+THUMBNAIL_PX = 128
 _STORED_TOGETHER = 10  # results to a transaction, in a batch
 _TAGS = TypeAdapter(ImageTags)
 

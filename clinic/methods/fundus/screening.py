@@ -60,12 +60,13 @@ class Screening:
 
     @property
     def reasons(self) -> list[str]:
-        """The criteria that fired, and why any photograph is ungradable."""
+        """The criteria met, else the borderline ones, and why any photograph is ungradable."""
         referral = self.referral
         if referral.outcome is Outcome.NO_CRITERION:
             line = referral.lines.vcdr
             return [f"Under the referral line of {line:.2f}. A photograph does not rule glaucoma out."]
-        return [*(f"{criterion.text}." for criterion in referral.criteria), *referral.ungradable]
+        deciding = [criterion for criterion in referral.criteria if criterion.met] or referral.criteria
+        return [*(f"{criterion.text}." for criterion in deciding), *referral.ungradable]
 
     @property
     def statements(self) -> list[str]:

@@ -38,7 +38,7 @@ class Window:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(pixels, to_photograph, (side, side), flags=flags, borderMode=cv2.BORDER_REFLECT)
 
-    def crop(self, pixels: Pixels) -> Pixels:
+    def crop(self, pixels: Pixels) -> np.ndarray:
         """Cut the rectangle out of an RGB photograph, with the camera's exposure and tint removed."""
         surround = Window(self.x, self.y, self.width * _BALANCE_REACH, self.height * _BALANCE_REACH)
         samples = surround.cut(pixels, MAP_SIDE // 2).reshape(-1, 3)
@@ -120,7 +120,7 @@ def superpixel_means(maps: np.ndarray, labels: Labels) -> NDArray[np.float64]:
 
 
 def _centres(labels: Labels) -> NDArray[np.float64]:
-    return superpixel_means(np.dstack(np.indices(labels.shape)[::-1]) + 0.5, labels)
+    return superpixel_means(np.indices(labels.shape)[::-1].transpose(1, 2, 0) + 0.5, labels)
 
 
 def _to_map(crop: Pixels) -> np.ndarray:

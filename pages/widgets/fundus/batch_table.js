@@ -3,7 +3,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   const holder = parentElement.querySelector(".mc-batch");
   if (holder.markup !== data) {
     const focused = holder.contains(document.activeElement) ? document.activeElement : null;
-    holder.onchange = null;
+    holder.report = null; // removing a field blurs it, which is no edit
     holder.innerHTML = holder.markup = data;
     const again = focused?.id && holder.querySelector(`#${focused.id}`);
     if (again && focused.type === "text") {
@@ -13,7 +13,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
     again?.focus?.({ preventScroll: true });
   }
   // Every edit so far is sent each time, so that none is lost when two arrive during one run.
-  const report = ({ target }) => {
+  holder.report = ({ target }) => {
     const { slot, field } = target.dataset;
     const value = target.type === "checkbox" ? target.checked : target.value;
     if (!field || (target.type === "text" && value === target.defaultValue)) return;
@@ -21,9 +21,11 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
     holder.edits = { ...holder.edits, [`${slot} ${field}`]: { slot, field, value, stamp: Date.now() } };
     setStateValue("edits", Object.values(holder.edits));
   };
-  holder.onchange = report;
-  // A field that was redrawn while it was being typed in fires no change.
-  holder.leave ??= holder.addEventListener("focusout", (event) => event.target.type === "text" && holder.onchange?.(event)) ?? true;
+  if (!holder.onchange) {
+    holder.onchange = (event) => holder.report?.(event);
+    // A field that was redrawn while it was being typed in fires no change.
+    holder.addEventListener("focusout", (event) => event.target.type === "text" && holder.onchange(event));
+  }
   holder.onclick = ({ target }) => {
     const button = target.closest("button");
     if (button) setTriggerValue("opened", { ...button.dataset });

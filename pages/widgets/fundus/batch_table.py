@@ -31,8 +31,10 @@ def show(draft_id: str, proposals: Sequence[Proposal], refusals: Mapping[str, st
     head = "".join(f'<th scope="col">{name}</th>' for name in _HEADER)
     body = "".join(_case(one, known, refusals) for one in proposals)
     markup = f'<table class="mc-table"><thead><tr>{head}</tr></thead>{body}</table>'
-    callbacks = {"on_edits_change": lambda: _apply(draft_id, key), "on_opened_change": lambda: None}
-    return _table(data=markup, key=key, **callbacks).opened
+    shown = _table(
+        data=markup, key=key, on_edits_change=lambda: _apply(draft_id, key), on_opened_change=lambda: None
+    )
+    return shown.opened
 
 
 def _apply(draft_id: str, key: str) -> None:

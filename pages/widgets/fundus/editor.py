@@ -36,19 +36,19 @@ def show(draft: Draft, chosen: list[Entry], *, in_batch: bool = False) -> Screen
 
 
 def _photograph(draft: Draft, entry: Entry, name: str, in_batch: bool) -> None:
-    edit, photograph = partial(entries.edit, actor(), draft.id, entry.slot), entry.photograph
-    file = draft.files[entry.slot]
+    photograph, file = entry.photograph, draft.files[entry.slot]
     with st.container(horizontal=True, vertical_alignment="center"):
         _eye(draft, entry, name)
-        if photograph.corrected:
-            st.button("Undo corrections", key=f"undo-{file.id}", on_click=partial(edit, corrected=None))
     viewer.show(file, photograph.result, name, on_edit=partial(entries.correct, actor(), draft.id, entry))
-    _findings(draft, entry)
     with st.container(horizontal=True, vertical_alignment="center"):
         parts.text(file.name, muted=True)
+        if photograph.corrected:
+            undo = partial(entries.edit, actor(), draft.id, entry.slot, corrected=None)
+            st.button("Undo corrections", key=f"undo-{file.id}", type="tertiary", on_click=undo)
         if not in_batch:
             remove = partial(drafts.update, actor(), draft.id, put={entry.slot: None})
             st.button("Remove", key=f"remove-{file.id}", type="tertiary", on_click=remove)
+    _findings(draft, entry)
 
 
 def _eye(draft: Draft, entry: Entry, name: str) -> None:
