@@ -32,10 +32,11 @@ def minimise_hinge(margins: Array, costs: Array, penalised: int, bounds: Array) 
     theta : ndarray of shape (p,)
     """
     n, p = margins.shape
-    rows = np.vstack([margins, bounds])
+    rows = np.asfortranarray(np.vstack([margins, bounds]))
     m = len(rows)
     targets = np.r_[np.ones(n), np.zeros(m - n)]
     ridge = (np.arange(p) < penalised).astype(float)
+    jitter = 1e-14 * np.eye(p)  # repeated or constant features would make a step singular
     theta = np.zeros(p)
     # The first m entries belong to `rows`, the last n to the slacks' own bound at zero.
     primal = np.ones(m + n)
@@ -49,11 +50,14 @@ def minimise_hinge(margins: Array, costs: Array, penalised: int, bounds: Array) 
         shortfall = targets + primal[:m] - rows @ theta
         shortfall[:n] -= primal[m:]
         ratio = primal / dual
-        stiffness = 1 / (ratio[:m] + np.r_[ratio[m:], np.zeros(m - n)])
+        softness = ratio[:m].copy()
+        softness[:n] += ratio[m:]
+        stiffness = 1 / softness
         normal = np.diag(ridge) + (rows.T * stiffness) @ rows
         # Equilibrated, since the stiffness spans twenty orders of magnitude near the optimum.
-        unit = np.outer(*[np.diag(normal) ** -0.5] * 2)
-        inverse = np.linalg.pinv(normal * unit, hermitian=True, rcond=1e-15) * unit
+        unit = normal.diagonal() ** -0.5
+        unit = unit[:, None] * unit
+        inverse = np.linalg.inv(normal * unit + jitter) * unit
 
         wanted = -primal
         for corrector in (False, True):
@@ -61,7 +65,7 @@ def minimise_hinge(margins: Array, costs: Array, penalised: int, bounds: Array) 
             pull[:n] -= wanted[m:]
             d_theta = inverse @ ((stiffness * pull) @ rows - stationarity)
             d_rows = stiffness * (pull - rows @ d_theta)
-            d_dual = np.r_[d_rows, -d_rows[:n]]
+            d_dual = np.concatenate([d_rows, -d_rows[:n]])
             d_primal = wanted - ratio * d_dual
             step = 1 / max(1, -min((d_primal / primal).min(), (d_dual / dual).min()) / STEP_FRACTION)
             if not corrector:

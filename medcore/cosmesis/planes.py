@@ -45,7 +45,7 @@ class Planes:
     def ranks(self, scores: ArrayLike) -> NDArray[np.intp]:
         """Return each score's position in `GRADES`."""
         # Rounded, so that a sum such as 1.07 + 0.31 lands on the cut and not a hair below it.
-        return np.searchsorted(self.cuts, np.round(scores, 9), side="right")
+        return np.searchsorted(self.cuts, np.asarray(scores).round(9), side="right")
 
     def probabilities(self, scores: ArrayLike) -> NDArray[np.float64]:
         """Return the four grades' probabilities along a new last axis."""

@@ -17,6 +17,7 @@ from medcore.cosmesis.svm import OrdinalSVM, PairwiseSVM
 from medcore.errors import InputError
 
 COLUMNS = ("patient", "rank", *MEASURES, "scar", "colour")
+SCOPES = ("A new rule and new shape models", "A new rule with the shipped shape models")
 MIN_PATIENTS_PER_GRADE = INNER_FOLDS
 MAX_PATIENTS = 1000  # the work grows with the square of this
 # The feature sets and costs of the paper's Table III; each asymmetry measure goes with scar and colour.
@@ -56,6 +57,7 @@ class Comparison:
 class Validation:
     """What leaving each patient out showed."""
 
+    scope: str
     patients: int
     cases: int
     local: Agreement
@@ -65,8 +67,10 @@ class Validation:
 
 def refit(
     cases: pd.DataFrame, progress: Callable[[int, int], None] = lambda done, total: None
-) -> tuple[Grader, Validation]:
-    """Fit the rule and the shape models on a unit's cases.
+) -> list[tuple[Grader, Validation]]:
+    """Fit two graders on a unit's cases: a new rule with new shape models, and with the shipped ones.
+
+    Where scars decide a unit's grades, a shape model learns little from them, and the shipped one is better.
 
     Parameters
     ----------
@@ -86,12 +90,12 @@ def refit(
     settings = list(product(COMPARED_MEASURES, (PairwiseSVM, OrdinalSVM), COMPARED_COSTS))
     features = {name: cases[[name, "scar", "colour"]].to_numpy(float) for name in COMPARED_MEASURES}
     errors = np.zeros((len(settings), 2))
-    local = np.empty_like(ranks)
+    local = np.empty((len(SCOPES), len(cases)), dtype=int)
     for done, patient in enumerate(patients):
         progress(done, len(patients))
         out = (cases["patient"] == patient).to_numpy()
-        grader = _fit(cases[~out], list(SHAPE_MODELS)[:1])
-        local[out] = [_rank(grader, values[index]) for index in np.flatnonzero(out)]
+        for suggested, grader in zip(local, _fit(cases[~out], list(SHAPE_MODELS)[:1]), strict=True):
+            suggested[out] = [_rank(grader, values[index]) for index in np.flatnonzero(out)]
         for row, (name, model, cost) in zip(errors, settings, strict=True):
             wrong = model(cost).fit(features[name][~out], ranks[~out]).predict(features[name]) != ranks
             row += wrong[~out].sum() / len(patients), wrong[out].sum() / len(cases)
@@ -99,11 +103,16 @@ def refit(
         Comparison(name, "Ordinal" if model is OrdinalSVM else "Pairwise", cost, *row.tolist())
         for row, (name, model, cost) in zip(errors, settings, strict=True)
     )
-    shipped = [_rank(shipped_grader(), row) for row in values]
-    validation = Validation(
-        len(patients), len(cases), Agreement.of(ranks, local), Agreement.of(ranks, shipped), comparisons
-    )
-    return _fit(cases, list(SHAPE_MODELS)), validation
+    shipped = Agreement.of(ranks, [_rank(shipped_grader(), row) for row in values])
+    return [
+        (
+            grader,
+            Validation(
+                scope, len(patients), len(cases), Agreement.of(ranks, suggested), shipped, comparisons
+            ),
+        )
+        for scope, grader, suggested in zip(SCOPES, _fit(cases, list(SHAPE_MODELS)), local, strict=True)
+    ]
 
 
 def patients_per_grade(cases: pd.DataFrame) -> dict[str, int]:
@@ -123,10 +132,11 @@ def check_enough(cases: pd.DataFrame) -> None:
         raise InputError(f"Refitting takes at most {MAX_PATIENTS:,} patients.")
 
 
-def _fit(cases: pd.DataFrame, shapes: list[str]) -> Grader:
-    return Grader(
-        "local", fit_rule(cases), tuple(fit_shape(name, cases, FIXED_SHAPE_COST) for name in shapes)
-    )
+def _fit(cases: pd.DataFrame, shapes: list[str]) -> list[Grader]:
+    """Return a grader for each of the `SCOPES`."""
+    own = tuple(fit_shape(name, cases, FIXED_SHAPE_COST) for name in shapes)
+    rule = fit_rule(cases)
+    return [Grader("local", rule, own), Grader("local", rule, shipped_grader().shapes)]
 
 
 def _rank(grader: Grader, values: dict) -> int:

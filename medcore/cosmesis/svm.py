@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -80,15 +80,13 @@ class OrdinalSVM(_OrderedClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Solve the quadratic programme, then fit the slope of the probabilities by maximum likelihood."""
         features, ranks = self._ranks(X, y)
-        weights = np.bincount(ranks)[ranks] ** -float(self.balance)
+        weights: Array = np.bincount(ranks).astype(np.float64)[ranks] ** -self.balance
         weights /= weights.mean()
         self.coef_, self.thresholds_ = _parallel_planes(
             features, ranks, self.C * weights, positive=self.positive, adjacent=self.adjacent
         )
         logits = class_logits(features @ self.coef_, self.thresholds_)
-        own = np.arange(len(ranks)), ranks
-        best = minimize_scalar(lambda a: -weights @ log_softmax(a * logits, axis=1)[own], bounds=SLOPE_RANGE)
-        self.slope_ = float(best.x)
+        self.slope_ = _likeliest_slope(logits, ranks, weights)
         return self
 
     def project(self, X: ArrayLike) -> Array:
@@ -135,6 +133,16 @@ class PairwiseSVM(_OrderedClassifier):
         """Return each sample's class."""
         crossed = self._features(X) @ self.coef_.T > self.thresholds_
         return self.classes_[crossed.sum(axis=1)]
+
+
+def _likeliest_slope(logits: Array, ranks: NDArray[np.intp], weights: Array) -> float:
+    below_best = np.ascontiguousarray(logits.T) - logits.max(axis=1)
+    own = weights @ below_best[ranks, np.arange(len(ranks))]
+
+    def loss(slope: float) -> float:
+        return weights @ np.log(np.exp(slope * below_best).sum(axis=0)) - slope * own
+
+    return float(minimize_scalar(loss, bounds=SLOPE_RANGE).x)
 
 
 def _parallel_planes(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from medcore.cosmesis.checks import scale_doubt, tilt_doubt
@@ -32,7 +33,7 @@ _ALIASES = {
         for word in ("colour", "color")
         for rest in ("", "score", "change", "0-3", "score 0-3")
     ],
-    "surgery": ["operation"],
+    "surgery": ["surgery type", "type of surgery", "operation", "procedure"],
 }
 _SURGERY_WORDS: dict[str, Surgery] = {
     **dict.fromkeys(["", "conserving", "breastconserving", "breastconservingsurgery", "bcs"], "conserving"),
@@ -42,6 +43,7 @@ _SURGERY_WORDS: dict[str, Surgery] = {
     "mastectomy": "mastectomy",
 }
 _BLANKS = ["", "-", "–", "—", "na", "n/a", "nan", "null"]
+_SUMMARY_ROW = r"(?i)(?:totals?|sum|mean|average|median|sd|min|max):?"
 _HEADER_WITHIN_ROWS = 50
 
 
@@ -86,8 +88,8 @@ def grade_table(data: bytes, grader: Grader | None = None) -> GradedTable:
     check_row_count(len(cells), MAX_ROWS)
     has_landmarks = set(_REQUIRED) <= set(cells)
     numeric = cells[[name for name in _NUMERIC if name in cells]]
-    if "LBC" in numeric:
-        numeric = numeric.assign(LBC=numeric["LBC"].str.replace(r"(?i)(?<=\d)\s*cm$", "", regex=True))
+    for name in {"LBC", "mark_cm"} & set(numeric):
+        numeric[name] = numeric[name].str.replace(r"(?i)(\d)\s*cm$", r"\1", regex=True)
     numbers = parse_numbers(numeric)
     faulty = pd.isna(numbers) & ~numeric.apply(lambda column: column.str.lower().isin(_BLANKS)).to_numpy()
     ids = next(
@@ -96,8 +98,16 @@ def grade_table(data: bytes, grader: Grader | None = None) -> GradedTable:
     surgeries = cells["surgery"].tolist() if "surgery" in cells else [""] * len(cells)
 
     names, rows = list(numeric), []
+    summaries = ids.str.fullmatch(_SUMMARY_ROW).to_numpy()
+    overflows = cells["overflows"].to_numpy()
     for index, (row, surgery) in enumerate(zip(numbers, surgeries, strict=True)):
         try:
+            if summaries[index]:
+                raise InputError("This row summarises the others, and is not a patient.")
+            if overflows[index]:
+                raise InputError(
+                    "This row has more cells than the header. Look for a stray or decimal comma."
+                )
             if faulty[index].any():
                 column = faulty[index].argmax()
                 raise InputError(
@@ -216,10 +226,17 @@ def _named_columns(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             raise InputError(
                 f"Is “{alike[0][:30]}” the {score} score from 0 to 3? Head it {score}, or remove it."
             )
-    body = cells.iloc[position + 1 :, [index for index, name in enumerate(header) if name]]
+    below = cells.iloc[position + 1 :]
+    body = below.iloc[:, [index for index, name in enumerate(header) if name]]
     if body.empty:
         raise InputError("The table has a header but no rows. Add a row for each photograph.")
-    return body.set_axis(names, axis=1), ignored
+    body = body.set_axis(names, axis=1)
+    if "LBC" in body and body["LBC"].str.fullmatch(r"(?i)\W*mm\W*").any():
+        raise InputError(
+            "LBC seems to be in millimetres. Head its column “LBC (mm)” and remove the units row."
+        )
+    headed = np.flatnonzero(cells.iloc[position] != "")[-1] + 1
+    return body.assign(overflows=(below.iloc[:, headed:] != "").any(axis=1)), ignored
 
 
 def _some(names: list[str], shown: int = 6) -> str:

@@ -105,7 +105,7 @@ def test_from_upload_to_a_signed_case_that_outlives_a_restart(page, server, staf
         expect(reader.get_by_text("Preoperative baseline")).to_be_visible()
         settle(reader)
         assert fetched == []
-        expect(reader.get_by_text("Show photographs")).to_have_count(name == "clinician")
+        expect(reader.get_by_text("Show photographs")).to_have_count(int(name == "clinician"))
     with reader.expect_response("**/files/*") as answer:
         reader.get_by_text("Show photographs").click()
     assert answer.value.ok

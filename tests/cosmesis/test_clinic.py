@@ -219,7 +219,8 @@ def test_a_unit_refits_on_its_confirmed_grades_and_activates_the_result(staff):
     cases.confirm_outcome(staff.clinician, mastectomy, 1, "poor")
     jobs.start(staff.admin, KIND, REFIT)
     jobs.run_waiting()
-    (model,) = local_models.versions(staff.admin, KIND)
+    model, _ = local_models.versions(staff.admin, KIND)
+    assert model.report["local"]["kappa"] > model.report["shipped"]["kappa"]
     assert (model.report["cases"], graders.active()) == (20, shipped_grader())
     local_models.activate(staff.admin, KIND, model.version)
     case = cases.get(staff.viewer, submit(staff.clinician, scar=3, colour=0))

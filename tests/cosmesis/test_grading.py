@@ -123,7 +123,8 @@ def test_the_evidence_is_about_the_shipped_weights():
 
 
 def test_a_refit_learns_the_units_own_grading_and_survives_storage():
-    grader, validation = refit(unit_cases())
+    (grader, validation), (rule_only, _) = refit(unit_cases())
+    assert rule_only.shapes == shipped_grader().shapes != grader.shapes
     assert Grader.from_bytes(grader.to_bytes()) == grader
     assert max(grader.rule.weights, key=grader.rule.weights.get) == "scar"
     assert validation.local.kappa > validation.shipped.kappa

@@ -63,6 +63,7 @@ def test_a_table_as_people_save_it_gives_the_clean_result(data):
         ("1,4,1", "scar is 4"),
         ("1,1,red", "colour is “red”"),
         ("inf,1,1", "not a number"),
+        ("2,3,1,0", "more cells than the header"),
     ],
 )
 def test_a_faulty_row_is_withheld_and_the_others_are_graded(row, cause):
@@ -78,16 +79,21 @@ def test_a_faulty_row_is_withheld_and_the_others_are_graded(row, cause):
         ("id,scar,colour\n1,1,1\n", "no lbc column"),
         ("1.5,1,1\n2,0,0\n", "header row"),
         ("lbc,scar,colour\n", "no rows"),
+        ("lbc,scar\nmm,\n8,1\n", "millimetres"),
         ("lbc,LBC,scar\n1,2,1\n", "More than one column"),
         ("lbc,scar by panel,colour\n1,3,1\n", "the scar score"),
         ("notch_x,notch_y\n1,2\n", "right_contour_0_x"),
         ("lbc,scar\n" + "1,1\n" * (MAX_ROWS + 1), "more than 50,000 rows"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unusable_table_is_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         graded(text)
+
+
+def test_a_summary_row_is_not_graded_as_a_patient():
+    assert graded(CLEAN + "Mean,2.1,0.3,0.2\n")["status"].tolist() == ["ok", "ok", "ok", "withheld"]
 
 
 def test_mastectomy_is_measured_but_not_graded():

@@ -38,8 +38,12 @@ def training_cases(actor: Actor) -> pd.DataFrame:
 def refit_job(job: RunningJob) -> Json:
     from medcore.cosmesis.refit import refit
 
-    grader, validation = refit(training_cases(job.actor), job.progress)
-    return {"version": local_models.add(job.actor, KIND, grader.to_bytes(), asdict(validation))}
+    fitted = refit(training_cases(job.actor), job.progress)
+    return {
+        "versions": [
+            local_models.add(job.actor, KIND, grader.to_bytes(), asdict(found)) for grader, found in fitted
+        ]
+    }
 
 
 @lru_cache(maxsize=2)

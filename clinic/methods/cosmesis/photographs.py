@@ -83,7 +83,7 @@ def prepare(
 def example() -> Prepared:
     """Return the drawn torso, with its landmarks proposed as for any photograph and its scar traced."""
     drawn = drawn_example()
-    photo = Photo(drawn.image, drawn.image.shape[1::-1], ImageTags())  # type: ignore[arg-type]
+    photo = Photo(drawn.image, drawn.image.shape[1::-1], ImageTags())
     prepared = prepare(Upload("Drawn example", b""), photo, GRADED_VIEW, consent=True)
     marking = prepared.marking and replace(prepared.marking, scar=drawn.scar)
     files = {str(GRADED_VIEW): prepared.files[GRADED_VIEW]}

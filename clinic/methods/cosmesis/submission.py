@@ -54,7 +54,8 @@ def submit(uploads: Sequence[Upload], options: Json, blank: Filing) -> Filing:
     if not set(given.landmarks) <= set(views) & set(FRONTAL_VIEWS):
         raise InputError("Landmarks can be given only for a frontal view that was sent.")
 
-    files, markings, tags = {}, {}, {}
+    files: dict[str, Upload] = {}
+    markings, tags = {}, {}
     for view, upload in zip(views, uploads, strict=True):
         photo = photographs.decode(upload)
         prepared = photographs.prepare(upload, photo, view, given.crop, consent=given.consent)

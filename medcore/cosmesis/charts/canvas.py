@@ -62,14 +62,21 @@ class Canvas:
             if shapes:
                 style = {name: {"expr": f"datum.{name}"} for name in _STYLES[mark]}
                 paths = {"detail": {"field": "shape"}, "order": {"field": "step", "type": "quantitative"}}
+                definition: Any = {
+                    "type": mark,
+                    "aria": False,
+                    "tooltip": False,
+                    "strokeJoin": "round",
+                    **style,
+                }
                 layer = alt.Chart(
                     {"name": mark, "values": shapes},  # named, so that it stays inline with its lists intact
-                    mark={"type": mark, "aria": False, "tooltip": False, "strokeJoin": "round", **style},
+                    mark=definition,
                     encoding=alt.FacetedEncoding(**self._axes, **(paths if mark == "line" else {})),
                     transform=[{"flatten": ["x", "y", "step"]}],
                 )
                 layers.append(layer)
-        size = {"width": self._width, "height": self._height}
+        size: dict[str, Any] = {"width": self._width, "height": self._height}
         return alt.LayerChart(
             layer=layers, description=description, view={"stroke": None}, autosize="pad", **size
         )

@@ -11,7 +11,7 @@ from medcore import palette
 from medcore.cosmesis.charts.canvas import GRADE_COLOURS, Canvas
 from medcore.cosmesis.grading import MAX_SCORE, Verdict
 from medcore.cosmesis.measures import TITLES
-from medcore.cosmesis.planes import GRADES
+from medcore.cosmesis.planes import GRADES, Grade
 
 SHOWN_LBC_CM = 8
 # Where the colour axis ends, as fractions of the box's front. It is seen nearly along the planes,
@@ -67,7 +67,7 @@ def rule_planes_chart(verdict: Verdict, width: int = 430, height: int = 290) -> 
     canvas.text(seen((top[0] / 2, 0, 0)), "Lower contour difference, LBC (cm)", dy=28)
     canvas.text(seen((0, top[1] / 2, 0)), "Scar", dy=-27, angle=270)
     canvas.text(seen((top[0], 0, top[2] / 2)), "Colour", dx=42, dy=14)
-    trail = [(patient[0], 0, 0), (patient[0], 0, patient[2]), patient]
+    trail = [(patient[0], 0, 0), (patient[0], 0, patient[2]), tuple(patient)]
     canvas.line(seen(trail), palette.INK, 1, strokeDash=[3, 3])
     _mark_patient(canvas, seen(patient))
     return canvas.chart(f"{verdict.planes.name}: this patient lies in the {verdict.grade} region")
@@ -104,7 +104,7 @@ def shape_planes_chart(verdict: Verdict, width: int = 380, height: int = 245) ->
     return canvas.chart(f"{planes.name}: this patient lies in the {verdict.grade} region")
 
 
-def _bands(weights: NDArray, cuts: NDArray, top: NDArray) -> dict[str, shapely.Polygon]:
+def _bands(weights: NDArray, cuts: NDArray, top: NDArray) -> dict[Grade, shapely.Polygon]:
     """Return each grade's part of the rectangle from the origin to `top`, where it has one."""
     corners = np.array([(0, 0), (top[0], 0), top, (0, top[1])])
     sides = list(pairwise([*corners, corners[0]]))
@@ -117,11 +117,11 @@ def _bands(weights: NDArray, cuts: NDArray, top: NDArray) -> dict[str, shapely.P
             if (weights @ a < cut) != (weights @ b < cut)
         ]
         if points and (band := shapely.multipoints(points).convex_hull).area > 0:
-            bands[str(grade)] = band
+            bands[grade] = band
     return bands
 
 
-def _boundaries(bands: dict[str, shapely.Polygon]) -> list[NDArray[np.float64]]:
+def _boundaries(bands: dict[Grade, shapely.Polygon]) -> list[NDArray[np.float64]]:
     shared = (
         shapely.extract_unique_points(a) & shapely.extract_unique_points(b)
         for a, b in pairwise(bands.values())

@@ -60,7 +60,7 @@ def trend_chart(
     visits: Sequence[tuple[date, Measurement]],
     names: Sequence[str],
     events: Mapping[str, date],
-    width: int = 640,
+    width: int = 460,
 ) -> alt.LayerChart:
     """Draw the measures `names` over time, with a rule at each event. Estimated scales are hollow points."""
     rows = [
@@ -73,7 +73,7 @@ def trend_chart(
         "date:T",
         title=None,
         scale=alt.Scale(type="utc", padding=25),
-        axis=alt.Axis(format="%d %b %Y", tickCount=6),
+        axis=alt.Axis(format="%d %b %Y", tickCount=4),
     )
     colours = alt.Scale(
         domain=list(names), range=[palette.BLUE, palette.VERMILION, palette.GREEN, palette.PURPLE]

@@ -33,13 +33,18 @@ def show() -> None:
         )
         try:
             check_enough(cases)
-            st.button("Refit and compare", type="primary", on_click=jobs.start, args=(actor(), KIND, REFIT))
+            st.button("Refit and compare", type="primary", on_click=_start)
         except InputError as error:
             parts.notice(str(error))
     versions.show(KIND, _report)
 
 
+def _start() -> None:
+    jobs.start(actor(), KIND, REFIT)
+
+
 def _report(report: Json) -> None:
+    parts.text(f"{report['scope']}.")
     parts.text(f"{report['cases']} cases of {report['patients']} patients, each patient left out in turn.")
     parts.table(
         ("Suggested grade", "Quadratic κ", "Exact", "Within one grade"),

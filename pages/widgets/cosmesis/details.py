@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-import altair as alt
 import streamlit as st
 
 from clinic.methods.cosmesis import findings, photographs
@@ -16,6 +15,7 @@ from medcore.cosmesis.visit import GRADED_VIEW, VIEWS, VisitResult
 from medcore.cosmesis.wording import SCALES, amount, nearness
 from medcore.intake.image import display_jpeg
 from pages.widgets import parts
+from pages.widgets.cosmesis.layout import chart, columns
 from pages.widgets.session import actor
 
 MAP_SIDE_PX = 900
@@ -37,10 +37,6 @@ def show(
     sections[st.radio("Detail", list(sections), horizontal=True, label_visibility="collapsed")]()
 
 
-def chart(content: alt.LayerChart) -> None:
-    st.vega_lite_chart(spec=content.to_dict(validate=False), width="content", theme=None)
-
-
 def _reasons(result: VisitResult) -> None:
     shape, rule = result.suggestion.shape, result.suggestion.rule
     lbc = result.measurements[GRADED_VIEW].values["LBC"]
@@ -49,7 +45,7 @@ def _reasons(result: VisitResult) -> None:
         st.subheader(f"{verdict.planes.name}: {verdict.grade}")
         parts.text(nearness(verdict, lbc))
 
-    left, right = st.columns(2, gap="medium")
+    left, right = columns([1, 1], "reasons")
     with left:
         if rule:
             heading(rule)
@@ -90,7 +86,7 @@ def _measures(result: VisitResult) -> None:
 
 
 def _skin(result: VisitResult, file: StoredFile | None) -> None:
-    numbers, picture = st.columns(2, gap="medium")
+    numbers, picture = columns([1, 1], "skin")
     with numbers:
         parts.measures(findings.skin_measures(result.skin))
         parts.text(

@@ -15,7 +15,7 @@ from medcore.cosmesis.measures import P_FORMS
 from medcore.cosmesis.visit import GRADED_VIEW
 from medcore.cosmesis.wording import since_surgery
 from pages.widgets import parts
-from pages.widgets.cosmesis.details import chart
+from pages.widgets.cosmesis.layout import chart
 from pages.widgets.session import actor
 
 CARD_PX = 230

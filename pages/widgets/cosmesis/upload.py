@@ -1,7 +1,7 @@
 """Taking in a photograph: consent and crop come first, and until then it is only in this tab's memory."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -11,6 +11,7 @@ from clinic.records import Upload
 from medcore.cosmesis.visit import VIEWS
 from medcore.intake.image import SUFFIXES, Photo, display_jpeg
 from pages.widgets import parts, workspace
+from pages.widgets.cosmesis import layout
 from pages.widgets.cosmesis.components import crop_box
 from pages.widgets.session import actor
 
@@ -33,7 +34,7 @@ def box(label: str, draft: Draft | None) -> None:
         for upload in files[: len(VIEWS)]:
             photo = photographs.decode(upload)
             preview = parts.data_url(display_jpeg(photo.pixels, PREVIEW_SIDE_PX))
-            queue.append(_Waiting(secrets.token_hex(4), draft and draft.id, upload, photo, preview))
+            queue.append(_Waiting(secrets.token_hex(4), draft.id if draft else None, upload, photo, preview))
         if len(files) > len(VIEWS):
             parts.flash(
                 f"A visit has {len(VIEWS)} views, so only the first {len(VIEWS)} files were taken.", "caution"
@@ -53,7 +54,7 @@ def waiting(draft: Draft | None) -> bool:
 def crop_step(draft: Draft | None) -> None:
     queue: list[_Waiting] = st.session_state[_WAITING]
     first = queue[0]
-    picture, form = st.columns([3, 2], gap="medium")
+    picture, form = layout.columns([7, 5], "crop")
     with picture:
         data = {"url": first.preview, "size": first.photo.size, "box": photographs.WHOLE}
         crop = crop_box(data=data, key=f"crop-{first.key}", on_box_change=lambda: None).get("box")
@@ -90,7 +91,7 @@ def crop_step(draft: Draft | None) -> None:
                 )
                 draft_id = draft.id if draft else workspace.begin(KIND)
                 editing.attach(actor(), draft_id, prepared)
-                queue[:] = [_Waiting(**vars(each) | {"draft_id": draft_id}) for each in queue[1:]]
+                queue[:] = [replace(each, draft_id=draft_id) for each in queue[1:]]
                 st.rerun()
 
 

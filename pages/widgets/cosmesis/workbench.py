@@ -10,7 +10,7 @@ from clinic.methods.cosmesis import KIND, editing, stored
 from clinic.methods.cosmesis.stored import Work
 from medcore.cosmesis.visit import GRADED_VIEW, SURGERIES, VIEWS, View
 from pages.widgets import parts, saving
-from pages.widgets.cosmesis import details, editor, follow_up, grading, upload
+from pages.widgets.cosmesis import details, editor, follow_up, grading, layout, upload
 from pages.widgets.session import actor
 
 
@@ -18,8 +18,9 @@ def show(draft: Draft) -> None:
     work = Work.of_draft(draft)
     views = [view for view in VIEWS if view in draft.files]
     case = stored.filing(work, draft.files, grading.decision(draft))
+    day = saving.day_of(draft, case.taken_on)
     earlier = _other_visits(draft, saving.patient_of(draft, case.patient))
-    picture, panel = st.columns([7, 5], gap="medium")
+    picture, panel = layout.columns([7, 5], "workbench")
     with panel:
         view = _choose_view(draft, views)
         marking = work.visit.markings.get(view)
@@ -32,7 +33,7 @@ def show(draft: Draft) -> None:
                 grading.answer(draft, work)
                 for other in work.visit.markings.keys() - work.result.measurements.keys() - {view}:
                     parts.text(f"“{VIEWS[other]}” is measured once you open and confirm it.", muted=True)
-        saving.panel(draft, case, ask_decision=False, blocker=_blocker(work, case.decision))
+        saving.panel(draft, case, ask_decision=False, blocker=_blocker(work, case.decision, day))
     with picture:
         if marking:
             editor.edit(draft, view, marking)
@@ -42,8 +43,6 @@ def show(draft: Draft) -> None:
         if earlier:
             _compare_treatment(draft, work, earlier[-1].work)
 
-    typed = draft.state.get("saving", {}).get("date")
-    day = date.fromisoformat(typed) if typed else (draft.correcting or case).taken_on or date.today()
     now = follow_up.Entry(day, work, draft.files, case.decision)
     if work.result.measurements or earlier:
         details.show(work, draft.files, lambda: follow_up.show([*earlier, now]), revealed=True)
@@ -87,7 +86,7 @@ def _compare_treatment(draft: Draft, work: Work, last: Work) -> None:
         )
 
 
-def _blocker(work: Work, decision: str) -> str:
+def _blocker(work: Work, decision: str, day: date) -> str:
     treatment = work.visit.treatment
     if not work.result.measurements:
         return (
@@ -97,6 +96,8 @@ def _blocker(work: Work, decision: str) -> str:
         )
     if not treatment.side and treatment.surgery != "bilateral":
         return "Choose the treated breast."
+    if treatment.surgery != "preoperative" and treatment.surgery_on and treatment.surgery_on > day:
+        return "This visit is dated before the surgery. Correct a date, or mark it as the baseline."
     if work.result.suggestion.grade and not decision:
         return "Choose your grade, to confirm or override the suggestion."
     return ""
