@@ -123,10 +123,13 @@ def seconds_to_draw(page: Page, act: Callable[[], object]) -> float:
             if (window.timing) return;
             window.timing = {};
             const mark = (name) => () => (timing[name] = performance.now());
-            for (const type of ["click", "change", "keydown", "pointerup"]) addEventListener(type, mark("input"), true);
+            for (const type of ["click", "change", "keydown", "pointerup"]) {
+                addEventListener(type, mark("input"), true);
+            }
             document.addEventListener("load", mark("drawn"), true);
             new MutationObserver(mark("drawn")).observe(document.body, {
-                subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"],
+                subtree: true, childList: true, characterData: true,
+                attributeFilter: ["data-test-script-state"],
             });
         }"""
     )

@@ -61,7 +61,7 @@ class Morning:
                 self.memory_mb.append(self.process.memory_info().rss / 1e6)
 
     def unseen(self, kind: str, patient: str) -> Upload:
-        """Return bytes that no cache has met: a row of its own, or a JPEG with a tail that decoders ignore."""
+        """Return bytes that no cache has met: a row of its own, or a JPEG with an ignored tail."""
         file = self.files[kind]
         if kind != "fna":
             return Upload(file.name, file.data + patient.encode())

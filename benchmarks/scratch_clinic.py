@@ -2,8 +2,9 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from clinic import accounts, logins
@@ -31,6 +32,6 @@ def new_cookie(name: str) -> str:
     return logins.sign_in(name, PASSWORD)
 
 
-def print_table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
-    for row in (header, ("---",) * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
+def print_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
+    for row in chain([header, ("---",) * len(header)], rows):
+        print(f"| {' | '.join(row)} |", flush=True)

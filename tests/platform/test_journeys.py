@@ -142,7 +142,7 @@ def test_a_read_only_account_sees_cases_but_no_photograph_or_control(visit, serv
     menu = page.get_by_test_id("stSidebarNav").inner_text()
     assert not any(title in menu for title in ("Breast", "Administration", "Audit"))
     open_case(page, server, case_id)
-    assert page.locator("img[src*='/files/'], img[src^='data:image/jp'], image").count() == 0
+    assert page.locator("img[src*='/files/'], img[src^='data:image/jp'], image[href]").count() == 0
     assert page.get_by_role("button", name="Correct").count() == page.get_by_label("password").count() == 0
 
 

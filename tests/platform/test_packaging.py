@@ -26,7 +26,7 @@ def test_a_wheel_installed_elsewhere_runs_every_command_and_the_dashboard(staff,
     venv.create(elsewhere := tmp_path / "elsewhere")
     pip = [sys.executable, "-m", "pip", "--python", elsewhere / "bin/python"]
     subprocess.run([*pip, "install", "--quiet", "--no-deps", "--no-index", wheel], check=True)
-    # It borrows this environment's libraries. A folder named in a .pth file does not bring the checkout along.
+    # It borrows this environment's libraries, but not the link from them to the checkout.
     (next(elsewhere.glob("lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     medcore, clean = str(elsewhere / "bin/medcore"), {"PYTHONPATH": ""}
 

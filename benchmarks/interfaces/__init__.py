@@ -1,0 +1,1 @@
+"""Every feature through every interface, at the usual size and ten times that."""
