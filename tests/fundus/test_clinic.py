@@ -158,8 +158,8 @@ def test_a_batch_pairs_eyes_and_puts_referrals_and_ungradables_first(staff):
 def test_a_batch_questions_two_right_eyes_and_a_misnamed_eye(staff):
     draft_id = batch_of(staff, {"P-1_OD.jpg": RIGHT, "P-1_OD (2).jpg": RIGHT, "P-2_OD.jpg": LEFT})
     first, second, misnamed = sorted(listed(staff, draft_id), key=lambda one: one.entries[0].slot)
-    assert "several right eyes" in first.obstacle
-    assert "several right eyes" in second.obstacle
+    assert "are marked right eye" in first.obstacle
+    assert "are marked right eye" in second.obstacle
     assert misnamed.entries[0].photograph.eye is None
     assert "the anatomy says left eye, the file name says right eye" in misnamed.entries[0].eye_question
     entries.edit(staff.clinician, draft_id, "photo-002", left_out=True)

@@ -59,9 +59,11 @@ def test_from_upload_to_signed_report_in_six_clicks(fundus, server, staff):
         fundus.get_by_label(label).click()
         fundus.keyboard.type(text)
     fundus.get_by_role("button", name="Save and sign").click()
-    with fundus.context.expect_event("response", lambda response: "/report" in response.url) as report:
+    # The new tab is given an empty page, since Chromium's PDF viewer is slow to start.
+    fundus.context.route("**/report?*", lambda route: route.fulfill(body=""))
+    with fundus.context.expect_event("request", lambda sent: "/report" in sent.url) as asked:
         fundus.get_by_role("link", name="Report (PDF)").click()
-    assert report.value.headers["content-type"] == "application/pdf"
+    assert fundus.request.get(asked.value.url).body().startswith(b"%PDF")
     assert fundus.evaluate("window.clicks") == 6
 
     (case,) = cases.visits(staff.admin, "P-001", KIND)

@@ -145,7 +145,7 @@ def _pairs(visit: list[Entry], lines: Lines) -> Iterator[Proposal]:
         yield Proposal(pair, entries.screen(pair, lines))
         return
     if repeated := [eye for eye in Eye if eyes.count(eye) > 1]:
-        question = f"This patient has several {repeated[0].label.lower()}s. Correct the eye, or untick one."
+        question = f"Several photographs are marked {repeated[0].label.lower()}. Correct or untick one."
     else:
         question = "Choose the eye of each of this patient's photographs, or untick one."
     for entry in visit:

@@ -64,7 +64,7 @@ def _summary(proposals: list[Proposal]) -> None:
     )
     unsaved = [one for one in proposals if one.screening and one.case_id is None]
     tally = {
-        "Photographs": sum(len(one.entries) for one in proposals),
+        "Files": sum(len(one.entries) for one in proposals),
         "Cases saved": sum(one.case_id is not None for one in proposals),
         "Not ready to save": sum(not one.ready for one in unsaved),
         "With an eye to check": sum(one.questioned for one in unsaved),

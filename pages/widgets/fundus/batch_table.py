@@ -100,7 +100,7 @@ def _photograph(entry: Entry, saved: bool, known: Mapping[str, PatientDetails]) 
 
 def _result(proposal: Proposal, refusals: Mapping[str, str]) -> str:
     screening = proposal.screening
-    headline = screening.headline if screening else "Not a readable photograph"
+    headline = screening.headline if screening else "Unreadable"
     reasons = screening.reasons if screening and screening.referral.outcome.urgency else []
     questions = []
     if proposal.case_id is None:
