@@ -5,6 +5,7 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
+from clinic import filing
 from clinic.drafts import Draft
 from clinic.methods.fna import METHOD, YOKOHAMA
 from clinic.methods.fna.scoring import Batch
@@ -13,6 +14,7 @@ from medcore.fna.explanation import Outcome, percent
 from medcore.spreadsheet import to_csv
 from pages.widgets import parts, saving
 from pages.widgets.fna import explanation, matching, work
+from pages.widgets.session import actor
 
 
 def show(draft: Draft) -> None:
@@ -74,6 +76,7 @@ def _results(draft: Draft, batch: Batch) -> None:
                 YOKOHAMA,
                 category,
                 key=key,
+                disabled=str(row) in filing.saved_items(actor(), draft.id),
                 label_visibility="collapsed",
                 on_change=lambda: matching.keep(draft, {row: {"category": st.session_state[key]}}),
             )

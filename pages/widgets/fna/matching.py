@@ -71,7 +71,7 @@ def show(draft: Draft, batch: Batch) -> None:
     done = f" {len(saved):,} were saved earlier." if saved else ""
     parts.text(f"{len(ready):,} rows will be saved, each as its own unsigned case.{waiting}{done}")
     if parts.action("Save to patients", f"save-{draft.id}", type="primary", disabled=ready.empty):
-        with parts.refusals():
+        with parts.refusals(), st.spinner("Saving"):
             _save(draft, batch, ready, taken_on, finish=len(ready) == len(rows))
 
 
