@@ -97,7 +97,7 @@ def move(
     passwords.verify(actor.name, password, "signature")
     with acting(actor, Role.CLINICIAN) as session:
         case = revisions.editable(session, case_id, seen_revision)
-        patient = patients.find_or_create(session, to)
+        (patient,) = patients.find_or_create(session, [to])
         if patient.id == case.patient_id:
             raise InputError("The case is already filed under this patient.")
         audit.record(session, actor.id, Action.CHANGE, "moved away", case)

@@ -13,7 +13,7 @@ from clinic.access import Actor, Role, acting, reading
 from clinic.methods import method
 from clinic.records import CaseRecord, ConflictError, Filing, Json, Side, Status, Upload
 from clinic.text import MAX_NOTE_CHARACTERS, clean, fold
-from db.models import Case, Draft, File
+from db.models import Case, Draft, File, Patient
 from medcore.errors import InputError
 
 MAX_CASES_AT_ONCE = 2000
@@ -63,7 +63,7 @@ def save_correction(
     with acting(actor, Role.CLINICIAN) as session:
         draft = drafts.owned(session, actor, draft_id)
         case = revisions.editable(session, draft.case_id or 0, draft.base_revision or 0)
-        content = _content(session, actor, case.kind, filing)
+        (content,) = _contents(session, actor, case.kind, [filing])
         if case.status == Status.DRAFT:
             revisions.append(session, actor, case, "corrected", **content)
             if password is not None:
@@ -120,25 +120,36 @@ def _file(
         raise ValueError("each filing of a draft needs its own item")
     saved = _saved_items(session, actor, origin)
     for filing in filings:
-        if case := saved.get(filing.item):
-            if not _is_repeat(revisions.record(session, case, 1), filing):
-                raise ConflictError(
-                    f"This was already saved, with other details, as case {case.id}. Correct it there."
-                )
-            continue
-        case = saved[filing.item] = Case(
-            uuid=str(uuid.uuid4()), kind=kind, author_id=actor.id, revision=0, origin=origin, item=filing.item
+        if (case := saved.get(filing.item)) and not _is_repeat(revisions.record(session, case, 1), filing):
+            raise ConflictError(
+                f"This was already saved, with other details, as case {case.id}. Correct it there."
+            )
+
+    new = [filing for filing in filings if filing.item not in saved]
+    standing = {"confirmed": ""} | (
+        revisions.signature(actor, Status.SIGNED) if signed else {"status": Status.DRAFT}
+    )
+    contents = [content | standing for content in _contents(session, actor, kind, new)]
+    shared = {"kind": kind, "author_id": actor.id, "revision": 0, "origin": origin}
+    for filing, content in zip(new, contents, strict=True):
+        listed = {name: content[name] for name in revisions.LISTED}
+        saved[filing.item] = Case(uuid=str(uuid.uuid4()), item=filing.item, **shared, **listed)
+    session.add_all(saved.values())
+    session.flush()  # once for the whole batch, to number its cases
+    for filing, content in zip(new, contents, strict=True):
+        revisions.append(
+            session, actor, saved[filing.item], "saved and signed" if signed else "saved", **content
         )
-        content = _content(session, actor, kind, filing)
-        content.update(confirmed="", status=Status.DRAFT)
-        if signed:
-            content |= revisions.signature(actor, Status.SIGNED)
-        revisions.append(session, actor, case, "saved and signed" if signed else "saved", **content)
     return [saved[filing.item].id for filing in filings]
 
 
-def _content(session: Session, actor: Actor, kind: str, filing: Filing) -> dict[str, Any]:
-    """Check a filing, store its patient and files, and return the revision's fields."""
+def _contents(session: Session, actor: Actor, kind: str, filings: Sequence[Filing]) -> list[dict[str, Any]]:
+    people = patients.find_or_create(session, [filing.patient for filing in filings])
+    return [_content(session, actor, kind, *pair) for pair in zip(filings, people, strict=True)]
+
+
+def _content(session: Session, actor: Actor, kind: str, filing: Filing, patient: Patient) -> dict[str, Any]:
+    """Check a filing, store its files, and return the revision's fields."""
     assessment, chosen = filing.assessment, method(kind)
     if assessment is None or assessment.outcome not in chosen.outcomes:
         raise ValueError(f"a {kind} filing needs an assessment with one of the method's outcomes")
@@ -147,7 +158,6 @@ def _content(session: Session, actor: Actor, kind: str, filing: Filing) -> dict[
     taken_on = filing.taken_on or date.today()
     if taken_on > date.today() + _CLOCK_SLACK:
         raise InputError(f"The date {taken_on} is in the future. Correct it.")
-    patient = patients.find_or_create(session, filing.patient)
     for named in filing.named_in_files:
         if named and fold(named) != patient.folded_identifier:
             raise InputError(

@@ -61,28 +61,34 @@ def by_identifier(session: Session, identifier: str) -> Patient | None:
     return session.scalar(select(Patient).where(Patient.folded_identifier == fold(identifier)))
 
 
-def find_or_create(session: Session, details: PatientDetails) -> Patient:
-    """Return the patient with this identifier, unless the other details say that it is someone else."""
-    details = _checked(details)
-    patient = by_identifier(session, details.identifier)
-    if patient is None:
-        patient = Patient()
-        session.add(patient)
-    else:
-        other_name = details.name and patient.name and _name_parts(details.name) != _name_parts(patient.name)
-        other_birth = details.born_on and patient.born_on and details.born_on != patient.born_on
-        if other_name or other_birth:
-            raise InputError(
-                f"Patient {patient.identifier} is on record with another "
-                f"{'name' if other_name else 'date of birth'}. Check the identifier, "
-                "or correct the details on the patient's page."
-            )
-        details = PatientDetails(
-            patient.identifier, patient.name or details.name, patient.born_on or details.born_on
-        )
-    _fill(patient, details)
+def find_or_create(session: Session, people: Iterable[PatientDetails]) -> list[Patient]:
+    """Return the patient with each identifier, unless the other details say that it is someone else."""
+    checked = [_checked(details) for details in people]
+    keys = [fold(details.identifier) for details in checked]
+    on_record = session.scalars(select(Patient).where(Patient.folded_identifier.in_(set(keys))))
+    found = {patient.folded_identifier: patient for patient in on_record}
+    for key, details in zip(keys, checked, strict=True):
+        if key in found:
+            _fill(found[key], _merged(found[key], details))
+        else:
+            _fill(found.setdefault(key, Patient()), details)
+    session.add_all(found.values())
     session.flush()
-    return patient
+    return [found[key] for key in keys]
+
+
+def _merged(patient: Patient, details: PatientDetails) -> PatientDetails:
+    other_name = details.name and patient.name and _name_parts(details.name) != _name_parts(patient.name)
+    other_birth = details.born_on and patient.born_on and details.born_on != patient.born_on
+    if other_name or other_birth:
+        raise InputError(
+            f"Patient {patient.identifier} is on record with another "
+            f"{'name' if other_name else 'date of birth'}. Check the identifier, "
+            "or correct the details on the patient's page."
+        )
+    return PatientDetails(
+        patient.identifier, patient.name or details.name, patient.born_on or details.born_on
+    )
 
 
 def _checked(details: PatientDetails) -> PatientDetails:

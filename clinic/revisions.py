@@ -85,8 +85,6 @@ def append(
     case.revision += 1
     for name in LISTED:
         setattr(case, name, changes[name])
-    session.add(case)
-    session.flush()
     session.add(
         Revision(
             case_id=case.id,
