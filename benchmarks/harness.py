@@ -48,7 +48,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.data_dir, self.command = data_dir, command
         self.log = data_dir.with_name(f"server-{self.port}.log")
-        own = {"MEDCORE_DATA_DIR": str(data_dir), "STREAMLIT_SERVER_HEADLESS": "true"}
+        own = {"MEDCORE_DATA_DIR": str(data_dir)}
         self.environment = {**os.environ, **own, **(environment or {})}
 
     def __enter__(self) -> "Server":

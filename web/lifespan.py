@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 import traceback
 from collections.abc import AsyncIterator
@@ -23,6 +24,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     logging.setLogRecordFactory(record_without_messages)
     stop = threading.Event()
     threading.Thread(target=_work, args=(stop,), name="jobs", daemon=True).start()
+    print(f"MedCore is at {_address(has_certificate)}", file=sys.stderr, flush=True)
     yield
     stop.set()
     close_database()
@@ -44,6 +46,14 @@ def record_without_messages(*arguments: Any, **keywords: Any) -> logging.LogReco
             error = error.__cause__ or error.__context__
         record.exc_info, record.exc_text = None, "".join(lines)
     return record
+
+
+def _address(has_certificate: bool) -> str:
+    environment = Environment()
+    if environment.proxy and environment.hostname:
+        return f"https://{environment.hostname}"
+    host = environment.hostname if has_certificate and environment.hostname else "localhost"
+    return f"{'https' if has_certificate else 'http'}://{host}:{st.get_option('server.port')}"
 
 
 def _work(stop: threading.Event) -> None:

@@ -15,7 +15,7 @@ from pages.widgets import navigation, parts
 _table = st.components.v2.component(
     "case_list",
     html='<div class="mc-cases"></div>',
-    js=Path(__file__).with_suffix(".js").read_text(),
+    js=Path(__file__).with_suffix(".js").read_text("utf-8"),
     isolate_styles=False,
 )
 

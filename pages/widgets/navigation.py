@@ -15,8 +15,8 @@ from medcore.errors import MedCoreError
 from pages.widgets import parts, session
 
 _HERE = Path(__file__).parent
-_STYLE = f"<style>{(_HERE / 'style.css').read_text()}</style>"
-_ICON = (_HERE.parents[1] / "web/assets/icon.svg").read_text()
+_STYLE = f"<style>{(_HERE / 'style.css').read_text('utf-8')}</style>"
+_ICON = (_HERE.parents[1] / "web/assets/icon.svg").read_text("utf-8")
 _MENU_WIDTH_PX = 215
 
 

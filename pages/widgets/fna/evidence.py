@@ -54,7 +54,7 @@ def show() -> None:
 
 @cache
 def _evidence() -> Json:
-    return json.loads(EVIDENCE.read_text())
+    return json.loads(EVIDENCE.read_text("utf-8"))
 
 
 def _default(evidence: Json) -> None:

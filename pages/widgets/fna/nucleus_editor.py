@@ -12,8 +12,8 @@ _SHOWN_SIDE = 3000  # pixels
 _editor = st.components.v2.component(
     "nucleus_editor",
     html='<div class="nuclei"></div>',
-    js=Path(__file__).with_suffix(".js").read_text(),
-    css=Path(__file__).with_suffix(".css").read_text(),
+    js=Path(__file__).with_suffix(".js").read_text("utf-8"),
+    css=Path(__file__).with_suffix(".css").read_text("utf-8"),
 )
 
 
