@@ -1,5 +1,6 @@
 import csv
 import shutil
+import socket
 import subprocess
 
 import numpy as np
@@ -124,6 +125,14 @@ def test_a_dask_cluster_matches_one_process(plain, folder, tmp_path):
     assert done.returncode == 0, done.stderr
     assert computed >= 6
     assert contents(tmp_path) == contents(plain)
+
+
+def test_a_scheduler_that_does_not_answer_is_refused(files, tmp_path, monkeypatch):
+    monkeypatch.setattr(batch, "CLUSTER_PATIENCE_S", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            list(batch.screen(files, tmp_path, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}"))
 
 
 def test_a_worker_with_another_version_is_refused():

@@ -195,6 +195,7 @@ def test_a_batch_is_checked_corrected_and_saved(fundus, staff):
     expect(rows).to_have_count(4)
     expect(rows.first).to_contain_text(marked_up)
     fundus.get_by_label("Patient for IMG_1.jpg").fill("P-2")
+    fundus.get_by_label("Date of IMG_1.jpg").fill("2024-01-31")
     fundus.get_by_label("Save IMG_2.jpg").uncheck()
     expect(fundus.get_by_role("button", name="save 2 cases")).to_be_visible()
     expect(rows.filter(has_text="IMG_2.jpg")).to_contain_text("Left out")
@@ -209,7 +210,9 @@ def test_a_batch_is_checked_corrected_and_saved(fundus, staff):
         fundus.get_by_role("link", name="Results (CSV)").click()
     assert len(download.value.path().read_text().splitlines()) == 6
     assert [case.side for case in cases.visits(staff.admin, "P-1", KIND)] == [Side.BOTH]
-    assert [case.outcome for case in cases.visits(staff.admin, "P-2", KIND)] == ["yes"]
+    assert [(c.outcome, c.taken_on) for c in cases.visits(staff.admin, "P-2", KIND)] == [
+        ("yes", date(2024, 1, 31))
+    ]
     fundus.get_by_role("button", name="Finish").click()
     expect(fundus.get_by_role("heading", name="Worklist")).to_be_visible()
     assert drafts.unsaved(staff.admin) == []

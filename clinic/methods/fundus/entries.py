@@ -96,7 +96,9 @@ class Entry:
 
     @property
     def taken_on(self) -> date | None:
-        return self.tags.taken_on or self.name_tags.taken_on
+        """The day as chosen in a batch, else from the file's tags, else from its name."""
+        chosen = self.details.get("taken_on")
+        return date.fromisoformat(chosen) if chosen else self.tags.taken_on or self.name_tags.taken_on
 
 
 def of_draft(draft: Draft) -> dict[str, Entry]:
@@ -167,7 +169,7 @@ def change_method(actor: Actor, draft: Draft, method: Method) -> None:
 
 
 def edit(actor: Actor, draft_id: str, slot: str, **fields: object) -> None:
-    """Set fields of a `Photograph`, or a batch's `patient`, `left_out` or `eye_unknown`."""
+    """Set fields of a `Photograph`, or a batch's `patient`, `taken_on`, `left_out` or `eye_unknown`."""
     drafts.update(actor, draft_id, details={slot: to_jsonable_python(fields)})
 
 

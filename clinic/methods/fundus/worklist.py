@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import pandas as pd
 
@@ -82,10 +83,9 @@ def proposals(actor: Actor, draft: Draft) -> list[Proposal]:
         if entry.unreadable:
             found.append(alone)
         else:
-            visits[entry.slot if alone.obstacle else (fold(entry.patient.identifier), entry.taken_on)].append(
-                entry
-            )
-    found += [proposal for visit in visits.values() for proposal in _pairs(visit, lines)]
+            visit = fold(entry.patient.identifier), entry.taken_on or date.today()
+            visits[entry.slot if alone.obstacle else visit].append(entry)
+    found += [proposal for same in visits.values() for proposal in _pairs(same, lines)]
     return sorted(found, key=lambda one: (one.case_id is not None, one.priority, one.entries[0].slot))
 
 

@@ -17,6 +17,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
     const { slot, field } = target.dataset;
     const value = target.type === "checkbox" ? target.checked : target.value;
     if (!field || (target.type === "text" && value === target.defaultValue)) return;
+    if (target.type === "date" && !/^(19|20)\d\d-/.test(value)) return; // still being typed
     if (target.type === "text") target.defaultValue = value;
     holder.edits = { ...holder.edits, [`${slot} ${field}`]: { slot, field, value, stamp: Date.now() } };
     setStateValue("edits", Object.values(holder.edits));

@@ -1,12 +1,13 @@
 """A batch's worklist: thumbnails and results, with the patient and eye to confirm."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from html import escape
 from pathlib import Path
 
 import streamlit as st
 
-from clinic import patients, wording
+from clinic import patients
 from clinic.methods.fundus import entries
 from clinic.methods.fundus.entries import Entry
 from clinic.methods.fundus.worklist import Proposal
@@ -17,7 +18,7 @@ from medcore.fundus.result import Eye
 from pages.widgets import parts
 from pages.widgets.session import actor
 
-_HEADER = ("Save", "Disc", "File", "Patient ID", "Eye", "Suggested result", "Case")
+_HEADER = ("Save", "Disc", "File", "Patient ID", "Date", "Eye", "Suggested result", "Case")
 _css, _js = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".css", ".js"))
 _table = st.components.v2.component(
     "fundus_batch", html='<div class="mc-batch"></div>', css=_css, js=_js, isolate_styles=False
@@ -53,6 +54,8 @@ def _apply(draft_id: str, key: str) -> None:
 def _fields(field: str, value: str) -> dict[str, object]:
     if field == "patient":
         return {"patient": clean(value, "The patient's identifier")}
+    if field == "date":
+        return {"taken_on": date.fromisoformat(value)}
     if field == "eye":
         return {"eye": Eye(value) if value else None, "eye_unknown": not value}
     return {"left_out": not value}
@@ -71,10 +74,9 @@ def _case(proposal: Proposal, known: Mapping[str, PatientDetails], refusals: Map
 
 def _photograph(entry: Entry, saved: bool, known: Mapping[str, PatientDetails]) -> list[str]:
     name = escape(entry.file.name)
-    day = f"<small>{wording.day(entry.taken_on)}</small>" if entry.taken_on else ""
-    file = f'<div class="mc-file">{name}{day}</div>'
+    file = f'<div class="mc-file">{name}</div>'
     if entry.unreadable:
-        return ["", "", file, "", ""]
+        return ["", "", file, "", "", ""]
 
     def control(field: str, label: str) -> str:
         place = f'id="{field}-{entry.slot}" data-slot="{entry.slot}" data-field="{field}"'
@@ -94,6 +96,7 @@ def _photograph(entry: Entry, saved: bool, known: Mapping[str, PatientDetails]) 
         f'<img src="data:image/jpeg;base64,{entry.details["thumbnail"]}" alt="Disc in {name}">',
         file,
         f'<input type="text" {control("patient", "Patient for")} {typing}><small>{escape(who)}</small>',
+        f'<input type="date" {control("date", "Date of")} value="{entry.taken_on or date.today()}">',
         f"<select {control('eye', 'Eye in')}>{options}</select>",
     ]
 
