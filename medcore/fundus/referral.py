@@ -11,6 +11,7 @@ from medcore.fundus.result import Eye, EyeResult
 PRESSURE_RANGE = (1.0, 80.0)  # mmHg
 DISC_RANGE = (0.8, 3.5)  # mm
 LINE_RANGES = {"vcdr": (0.3, 0.9), "polar_rim": (0.0, 0.3), "asymmetry": (0.1, 0.5), "pressure": (15.0, 40.0)}
+RIM_MARGIN = 0.53  # the polar rim's 90th-percentile error over the CDR's, on held-out train rows
 
 Interval = tuple[float, float]
 
@@ -179,9 +180,8 @@ def _eye_criteria(eye: EyeCase, lines: Lines) -> Iterator[Criterion]:
     measures, interval, findings = eye.result.measures, eye.result.vcdr_interval, eye.findings
     if measures:
         yield from _compare("Vertical CDR", measures.vcdr, interval, lines.vcdr)
-        # The CDR's error is the sum of two rims' errors, taken as independent and equal.
         rim, (below, above) = measures.polar_rim, _margins(eye.result)
-        rim_interval = (max(rim - above / math.sqrt(2), 0), rim + below / math.sqrt(2)) if interval else None
+        rim_interval = (max(rim - above * RIM_MARGIN, 0), rim + below * RIM_MARGIN) if interval else None
         yield from _compare("Upper or lower rim ÷ disc", rim, rim_interval, lines.polar_rim, low_refers=True)
     if findings.pressure is not None and findings.pressure >= lines.pressure:
         yield Criterion(True, f"Pressure {findings.pressure:g} mmHg is at or above {lines.pressure:g}")
