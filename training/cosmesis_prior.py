@@ -38,7 +38,7 @@ def main() -> None:
     mirrored = shapes[:, np.r_[shape.NOTCH, shape.NIPPLES[::-1], shape.CONTOURS[::-1].ravel()]] * (-1, 1)
     shapes = np.concatenate([shapes, mirrored])
     shapes -= shapes[:, shape.CONTOURS].mean(axis=(1, 2))[:, None]
-    shapes *= (shape.WIDTH_MM / shape.width(shapes))[:, None, None]
+    shapes = np.array([points / shape.px_per_mm(points[shape.CONTOURS]) for points in shapes])
     flat = shapes.reshape(len(shapes), -1)
     mean, covariance = flat.mean(axis=0), np.cov(flat.T)
 

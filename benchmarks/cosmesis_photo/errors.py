@@ -13,9 +13,12 @@ def contour_gap(found: tuple[Point, ...], true: tuple[Point, ...]) -> float:
     return float(distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2
 
 
-def errors_mm(found: Landmarks, scene: Scene) -> dict[str, float]:
+def errors_mm(found: Landmarks | None, scene: Scene) -> dict[str, float]:
     """Return the errors, averaged over both breasts. What was not found is infinitely wrong."""
     true = scene.landmarks
+    if found is None:
+        missed = dict.fromkeys(["nipple", "contour", "LBC", "end", "notch"], np.inf)
+        return missed | {"mark": np.inf if true.mark else np.nan, "false_mark": False}
     pairs = [(found.right, true.right), (found.left, true.left)]
 
     def gap(a: Point | None, b: Point | None) -> float:
@@ -29,8 +32,9 @@ def errors_mm(found: Landmarks, scene: Scene) -> dict[str, float]:
         "nipple": np.mean([gap(a.nipple, b.nipple) for a, b in pairs]),
         "contour": np.mean([contour_gap(a.contour, b.contour) for a, b in pairs]),
         "LBC": abs(drop(found) - drop(true)),
-        "ends": np.mean([gap(a.contour[end], b.contour[end]) for a, b in pairs for end in (0, -1)]),
+        "end": np.mean([gap(a.contour[end], b.contour[end]) for a, b in pairs for end in (0, -1)]),
         "notch": gap(found.notch, true.notch),
-        "mark": gap(found.mark, true.mark) if found.mark or true.mark else np.nan,
+        "mark": gap(found.mark, true.mark) if true.mark else np.nan,
     }
-    return {name: float(10 * error / scene.px_per_cm) for name, error in pixels.items()}
+    errors = {name: float(10 * error / scene.px_per_cm) for name, error in pixels.items()}
+    return errors | {"false_mark": bool(found.mark) and gap(found.mark, true.mark) > scene.px_per_cm}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from benchmarks.cosmesis_photo import lit
+from benchmarks.cosmesis_photo import layered, lit
 from medcore.cosmesis.landmarks import MARK_CM, Landmarks
 from medcore.cosmesis.photo import phantom
 from medcore.cosmesis.photo.phantom import Colour
@@ -68,7 +68,7 @@ def painted(
     return phantom.paint(landmarks, px_per_cm, wall, style)
 
 
-RENDERERS: dict[str, Renderer] = {"painted": painted, "lit": lit.render}
+RENDERERS: dict[str, Renderer] = {"painted": painted, "lit": lit.render, "layered": layered.render}
 
 
 def scene(shape_cm: Floats, renderer: Renderer, skin: Colour, seed: int) -> Scene:

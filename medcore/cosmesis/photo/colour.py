@@ -10,7 +10,6 @@ from skimage.color import deltaE_ciede2000
 
 from medcore.cosmesis.landmarks import Landmarks, Point, Side, contour_curve, resample_contour
 from medcore.cosmesis.photo import shape
-from medcore.cosmesis.photo.fold import Surface
 from medcore.cosmesis.photo.lighting import side_light
 from medcore.cosmesis.photo.pixels import (
     CLIPPED,
@@ -28,18 +27,22 @@ from medcore.cosmesis.photo.pixels import (
     sample,
     to_lab,
 )
+from medcore.cosmesis.photo.surface import Surface
 from medcore.errors import InputError
 
-# The project's own cuts, in ΔE00: about what is seen side by side, at a glance, and across a room.
-SCORE_CUTS = (2.5, 5.0, 10.0)
+# In ΔE00. The project's own choice: no published scale ties a colour difference to the panel's score.
+SCORE_CUTS = (2.0, 5.0, 10.0)
 FOLD_MM = 15
 AREOLA_MM = 35
 SCAR_MM = 6
 HIGHLIGHT = 0.06  # log lightness above the surrounding skin
 PITCH_MM = 2  # between the points compared
 CELL_POINTS = 5  # along one side of a cell of the difference map
+MIN_CHROMA = 0.01  # log ratio of channels; below it the picture is grey
 MIN_AREA_MM2 = 1500
 BIN_WIDTH = 2.0  # of the histograms, in CIELAB units
+MIN_WIDTH_PX = 20  # of a breast
+TOO_LITTLE_SKIN = "Too little plain skin lies inside the contours to compare. Score the colour by eye."
 
 Triple = tuple[float, float, float]
 
@@ -104,10 +107,14 @@ def compare_colour(
     outlines = np.array(
         [resample_contour(contour_curve(b.contour)) for b in (landmarks.right, landmarks.left)]
     )
-    check_points(image, np.vstack([*outlines, landmarks.notch]), "The landmarks")
-    view = View.nominal(image, outlines, np.ptp(outlines[..., 0]) / shape.WIDTH_MM, margin_mm=130)
+    check_points(image, np.vstack(outlines), "The contours")
+    if np.ptp(outlines[..., 0], axis=1).min() < MIN_WIDTH_PX:
+        raise InputError(TOO_LITTLE_SKIN)
+    view = View.nominal(image, outlines, shape.px_per_mm(outlines), margin_mm=130)
     contours, marks = view.to_view(outlines), landmarks.mapped(view.to_view)
     surface = Surface.of(view, contours)
+    if np.abs(surface.skin_colour[1:]).max() < MIN_CHROMA:
+        raise InputError("The photograph has no colour. Use a colour photograph, or score the colour by eye.")
     plain = _plain_skin(surface, marks, [view.to_view(scar) for scar in scars])
 
     own, other = contours if treated == "right" else contours[::-1]
@@ -118,9 +125,7 @@ def compare_colour(
         there[usable] = RBFInterpolator(own, other, smoothing=1e3)(here[usable])
     usable &= _within(plain & fill(plain.shape, other), there)
     if usable.sum() * PITCH_MM**2 < MIN_AREA_MM2:
-        raise InputError(
-            "Too little plain skin lies inside the contours to compare. Score the colour by eye."
-        )
+        raise InputError(TOO_LITTLE_SKIN)
 
     smooth = blur(view.pixels, 1.0)
     colours = np.stack([sample(smooth, points)[usable] for points in (here, there)])

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medcore.cosmesis.photo.fold import Surface
 from medcore.cosmesis.photo.pixels import CLIPPED, Floats, in_frame, sample
+from medcore.cosmesis.photo.surface import Surface
 
 BELOW_NOTCH_MM = 25  # clears the collarbones
 BELOW_FOLD_MM = (30, 90)  # clears the breasts' shadows

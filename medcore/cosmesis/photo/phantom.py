@@ -73,7 +73,10 @@ def example() -> Example:
     scar = np.array([(9.6, 13.2), (11.6, 13.4), (13.4, 14.4)]) * px_per_cm + notch
 
     picture = paint(
-        landmarks, px_per_cm, np.full((size[1], size[0], 3), (176, 196, 212), np.float32), Style()
+        landmarks,
+        px_per_cm,
+        np.full((size[1], size[0], 3), (176, 196, 212), np.float32),
+        Style(fold_at_ends=0.2, crease=0.25),
     )
     picture = tinted(picture, fill(picture.shape, landmarks.left.contour), (0.97, 0.92, 0.91), px_per_cm)
     picture = tinted(picture, distance_to(picture.shape, scar) < 0.15 * px_per_cm, (0.95, 0.84, 0.86), 1)
@@ -105,7 +108,10 @@ def paint(landmarks: Landmarks, px_per_cm: float, background: Floats, style: Sty
         lowness = np.clip((y - top) / (curve[:, 1].max() - top), 0, 1).astype(np.float32)
         beside = np.where(inside, style.rim * np.exp(-distance / 1.5), style.shadow * np.exp(-distance / 0.8))
         fold = style.crease * np.exp(-0.5 * (distance / style.fold_cm) ** 2) + beside
-        shade *= 1 - fold * (style.fold_at_ends * (y > top) + (1 - style.fold_at_ends) * lowness)
+        shade *= 1 - fold * (
+            style.fold_at_ends * np.clip((y - top) / px_per_cm + 0.5, 0, 1)
+            + (1 - style.fold_at_ends) * lowness
+        )
         if breast.nipple:
             radius = cm_from(breast.nipple)
             skin = tinted(skin, inside & (radius < style.areola_cm), style.areola, 0.1 * px_per_cm)

@@ -122,9 +122,22 @@ def sample(values: Floats, points: Floats) -> Floats:
     )
 
 
+def as_point(point: Floats) -> tuple[float, float]:
+    """Return an array of two values as plain floats."""
+    return float(point[0]), float(point[1])
+
+
 def grid(low: Floats, high: Floats, pitch: float) -> Floats:
     """Return the points, (rows, columns, 2), of a square lattice from `low` up to `high`."""
     return np.dstack(np.meshgrid(np.arange(low[0], high[0], pitch), np.arange(low[1], high[1], pitch)))
+
+
+def peak(score: Floats, points: Floats) -> tuple[Floats, tuple[int, int]]:
+    """Return where `score` peaks on the lattice `points`, between its nodes, and the nearest row and column."""
+    row, column = divmod(int(score.argmax()), score.shape[1])
+    near = np.s_[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
+    weights = np.maximum(score[near] - np.median(score[near]), 0) + 1e-9
+    return np.average(points[near].reshape(-1, 2), axis=0, weights=weights.ravel()), (row, column)
 
 
 def in_frame(shape: tuple[int, ...], points: Floats) -> Mask:

@@ -7,9 +7,12 @@ import numpy as np
 from medcore.cosmesis.landmarks import CONTOUR_POINTS, Point, as_points, contour_curve, resample_contour
 from medcore.cosmesis.photo import fold, shape
 from medcore.cosmesis.photo.pixels import Floats, Image, View, check_image, check_points
+from medcore.cosmesis.photo.surface import Surface
 from medcore.errors import InputError
 
 DEPTHS = (0.45, 0.6, 0.75, 0.9, 1.05, 1.2, 1.4)  # of the guesses, relative to a typical breast's
+WIDE = (fold.Pass(28, 0.3), fold.Pass(14, 0.3))
+FINE = (fold.Pass(12, fold.TRUST_OUTLINE), fold.Pass(5, fold.TRUST_OUTLINE))
 MIN_GAP_PX = 10
 PREFER_PREVIOUS = 1.15  # another route must follow a clearly better fold to replace the one in place
 
@@ -48,22 +51,22 @@ def retrace(
         span = max(span, 2 * np.ptp(guesses[0, :, 0]))
     view = View.nominal(image, guesses, span / shape.WIDTH_MM, margin_mm=60)
     guesses = view.to_view(guesses)
-    surface = fold.Surface.of(view, guesses[:3])
+    surface = Surface.of(view, guesses[:3])
 
-    traces = [_follow(surface, guess, (28, 14)) for guess in guesses]
+    traces = [_follow(surface, guess, WIDE) for guess in guesses]
     scores = np.array([trace.clarity[0] for trace in traces])
     if previous is not None:
         scores[0] = PREFER_PREVIOUS * scores[0] + 0.05
-    best = _follow(surface, traces[scores.argmax()].belief.points, (12, 5))
+    best = _follow(surface, traces[scores.argmax()].belief.points, FINE)
     points = resample_contour(view.to_photo(contour_curve(best.belief.points)))
     return as_points([ends[0], *points[1:-1], ends[1]])
 
 
-def _follow(surface: fold.Surface, guess: Floats, reaches_mm: tuple[int, ...]) -> fold.Trace:
+def _follow(surface: Surface, guess: Floats, passes: tuple[fold.Pass, ...]) -> fold.Trace:
     guess = np.array(resample_contour(contour_curve(guess)))
     freedom = shape.bending(sd=15, reach=4) + shape.bending(sd=3, reach=1.2)
     prior = shape.Belief(guess, freedom).given_points([0, -1], guess[[0, -1]], sd=0.01)
-    return fold.follow(surface, prior, guess[None], np.arange(CONTOUR_POINTS)[None], reaches_mm)
+    return fold.follow(surface, prior, guess[None], np.arange(CONTOUR_POINTS)[None], passes)
 
 
 def _typical_between(ends: Floats) -> Floats:

@@ -9,6 +9,7 @@ from medcore.cosmesis.photo.pixels import Floats, Image, View, blur, gradient, l
 SPAN_PX = 56  # each size is searched in a view where both breasts span this many pixels
 SPANS = 1.05 / 1.13 ** np.arange(13)  # tried, as shares of the photograph's width
 ORIENTATIONS = 12
+BUSY_COST = 0.5
 HALF_EDGE = 0.012  # change of log lightness per pixel that counts as half an edge
 
 
@@ -58,7 +59,12 @@ def _matches(edges: Floats) -> list[tuple[float, Floats]]:
         )
 
     # Each breast picks its own template; they share only the top of the cleavage.
-    both = np.sqrt(scores.max(axis=1).prod(axis=0))
+    both = np.sqrt(scores.max(axis=1).prod(axis=0)) / shape.VISIBILITY.sum()
+    # The skin above the folds is smooth, unlike a curtain or the shoulders against a wall.
+    busy = cv2.boxFilter(
+        edges.max(axis=0), -1, (SPAN_PX * 3 // 4, SPAN_PX // 4), anchor=(SPAN_PX * 3 // 8, SPAN_PX // 8)
+    )
+    both -= BUSY_COST * busy
     ys, xs = np.nonzero(both == cv2.dilate(both, np.ones((7, 7))))
     best = np.argsort(-both[ys, xs])[:2]
     return [

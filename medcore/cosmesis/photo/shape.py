@@ -22,6 +22,7 @@ POINTS = 3 + CONTOURS.size
 WIDTH_MM = 335.0  # about the median of BCCT.core's annotated patients
 # Under the breast the fold is always seen; toward the armpit and up the sternum it fades.
 VISIBILITY = np.array([0, 0.3, 0.4, 0.5, 0.7, 1, 1, 1, 1, 1, 1, 1, 1, 0.7, 0.4, 0.2, 0])
+IMPLAUSIBLE = 12.0  # squared Mahalanobis distance that one point passes once in 400 times
 PRIOR_FILE = Path(__file__).parent / "weights" / "shape_prior.npz"
 
 # Standard deviations of the pose, which the prior leaves nearly free.
@@ -44,14 +45,22 @@ class Belief:
         shift = gain @ (values - rows @ self.points.ravel())
         return type(self)(self.points + shift.reshape(-1, 2), self.covariance - gain @ cross)
 
-    def given_points(self, indices: ArrayLike, positions: ArrayLike, sd: float) -> Self:
+    def given_points(self, indices: ArrayLike, positions: ArrayLike, sd: ArrayLike) -> Self:
         """Update on having seen the points `indices` at `positions`."""
         rows = np.eye(self.points.size).reshape(len(self.points), 2, -1)[np.asarray(indices)]
         return self.given(rows.reshape(-1, self.points.size), np.ravel(positions), sd)
 
-    def surprise(self, index: int, positions: Floats, slack: float) -> Floats:
+    def loosened(self, index: int, sd: ArrayLike) -> Self:
+        """Return this belief with one point less certain by `sd`, in x and in y."""
+        extra = np.zeros_like(self.points)
+        extra[index] = np.square(sd)
+        return type(self)(self.points, self.covariance + np.diag(extra.ravel()))
+
+    def surprise(self, index: int, positions: Floats, slack: ArrayLike) -> Floats:
         """Return the squared Mahalanobis distance of `positions`, (..., 2), from one point, ± `slack`."""
-        block = self.covariance[2 * index : 2 * index + 2, 2 * index : 2 * index + 2] + slack**2 * np.eye(2)
+        block = self.covariance[2 * index : 2 * index + 2, 2 * index : 2 * index + 2] + np.square(
+            slack
+        ) * np.eye(2)
         offset = positions - self.points[index]
         return (offset @ np.linalg.inv(block) * offset).sum(axis=-1)
 
@@ -63,9 +72,9 @@ def as_landmarks(shape: Floats) -> Landmarks:
     return Landmarks(points[NOTCH], right, left)
 
 
-def width(shapes: Floats) -> Floats:
-    """Return the span of both breasts in each shape, (..., 37, 2)."""
-    return np.ptp(shapes[..., CONTOURS.ravel(), 0], axis=-1)
+def px_per_mm(contours: Floats) -> float:
+    """Return the nominal scale of a pair of contours, (2, n, 2)."""
+    return float(np.ptp(contours[..., 0])) / WIDTH_MM
 
 
 def templates() -> Floats:
@@ -79,13 +88,12 @@ def prior(contours: Floats) -> Belief:
     poses = [np.tile([SHIFT_MM, 0], POINTS), np.tile([0, SHIFT_MM], POINTS)]
     poses += [ZOOM * mean.ravel(), TILT_RADIANS * (mean[:, ::-1] * (-1, 1)).ravel()]
     covariance = _fitted()["covariance"] + np.transpose(poses) @ poses
+    dents = bending(sd=3, reach=1.5) + bending(sd=4, reach=3)  # surgery leaves more kinds than the data show
     for contour in CONTOURS:
         span = slice(2 * contour[0], 2 * contour[-1] + 2)
-        covariance[span, span] += bending(
-            sd=2.0, reach=1.5
-        )  # surgery leaves dents that 60 patients do not show
-    px_per_mm = np.ptp(contours[..., 0]) / WIDTH_MM
-    return Belief(mean * px_per_mm + contours.mean(axis=(0, 1)), covariance * px_per_mm**2)
+        covariance[span, span] += dents
+    scale = px_per_mm(contours)
+    return Belief(mean * scale + contours.mean(axis=(0, 1)), covariance * scale**2)
 
 
 def bending(sd: float, reach: float) -> Floats:
