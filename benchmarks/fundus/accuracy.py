@@ -70,7 +70,8 @@ def _against_experts(folder: Path, out: Path) -> pd.DataFrame:
 
 def _score_table(scores: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
     names = {"Method": "Method", "Set": "Set", "images": "Photographs", "graded": "Graded"} | columns
-    return scores.dropna(subset=next(iter(columns)))[list(names)].rename(columns=names)
+    counted = scores.astype({"images": "Int64", "graded_but_wrong_disc": "Int64"})
+    return counted.dropna(subset=next(iter(columns)))[list(names)].rename(columns=names)
 
 
 def _coverage(pairs: pd.DataFrame) -> pd.DataFrame:

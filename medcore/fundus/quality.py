@@ -22,9 +22,10 @@ MAX_ELONGATION = 2.4
 MAX_IRREGULARITY = 0.07
 MIN_AGREEMENT = 0.65
 MAX_DISC_DOUBT = 0.35
-MAX_CUP_DOUBT = 0.5
+MAX_CUP_DOUBT = 0.6
 MAX_ASTRAY = 0.35  # disc diameters between the superpixel disc and the network's, in place or size
 UNLIT = 0.08  # of the disc's brightness; anything darker is outside the picture
+SMALLEST_KNOWN_CDR = 0.24  # no expert's cup in training is smaller, so seeing none is no proof of none
 DOUBT_LOGIT = 1.0  # outlines at this logit either side of 0 (27% and 73%) bound the doubtful band
 
 _OR_DRAW = ", or draw the outlines by hand."
@@ -143,7 +144,7 @@ def measure_signs(reading: Reading, scale: float = 1.0) -> Signs:
         irregularity=irregularity,
         agreement=float(discs.all(axis=0).sum() / discs.any(axis=0).sum()),
         disc_doubt=float((np.abs(disc) < DOUBT_LOGIT).sum() / inside.sum()),
-        cup_doubt=float(np.ptp(ratios) + band),
+        cup_doubt=float(max(np.ptp(ratios) + band, SMALLEST_KNOWN_CDR - ratios.mean())),
     )
 
 
