@@ -103,7 +103,7 @@ def _photograph(entry: Entry, saved: bool, known: Mapping[str, PatientDetails]) 
 
 def _result(proposal: Proposal, refusals: Mapping[str, str]) -> str:
     screening = proposal.screening
-    headline = screening.headline if screening else "Unreadable"
+    outcome, _, ratios = (screening.headline if screening else "Unreadable").partition(" · ")
     reasons = screening.reasons if screening and screening.referral.outcome.urgency else []
     questions = []
     if proposal.case_id is None:
@@ -113,7 +113,7 @@ def _result(proposal: Proposal, refusals: Mapping[str, str]) -> str:
         ]
         questions += [entry.eye_question for entry in proposal.entries if not entry.unreadable]
     return (
-        f"{parts.symbol(proposal.priority)} <b>{escape(headline)}</b>"
+        f"{parts.symbol(proposal.priority)} <b>{outcome}</b><br>{escape(ratios)}"
         f"<small>{escape(' '.join(reasons))}</small>"
         f'<small class="mc-question">{escape(" ".join(filter(None, questions)))}</small>'
     )
