@@ -7,6 +7,7 @@ import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,8 +87,8 @@ def edits(shapes: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns).rename_axis("Measure")
 
 
-def _without_left_nipple(renderer: Renderer, landmarks: Landmarks, *conditions: object) -> Floats:
-    return partial(renderer, replace(landmarks, left=replace(landmarks.left, nipple=None)))(*conditions)
+def _without_left_nipple(renderer: Renderer, landmarks: Landmarks, *conditions: Any) -> Floats:
+    return renderer(replace(landmarks, left=replace(landmarks.left, nipple=None)), *conditions)
 
 
 def colours(shapes: Floats) -> pd.DataFrame:
@@ -136,9 +137,10 @@ def main() -> None:
     tables = [
         (
             "Landmark detection on phantoms",
-            f"Not validated on patients. The outlines of {len(shapes)} unseen patients, each drawn on {len(TONES)} skin "
-            "tones, with random backgrounds, side lighting, blur and tilt. Unsure proposals are counted. "
-            "The detector was tuned on the painted and lit renderers, and not on the layered one.",
+            f"Not validated on patients. The outlines of {len(shapes)} unseen patients, "
+            f"each drawn on {len(TONES)} skin tones, with random backgrounds, side lighting, blur and tilt. "
+            "Unsure proposals are counted. The detector was tuned on the painted and lit renderers, "
+            "and not on the layered one.",
             pd.concat([summarise(errors), edits(shapes)]),
         ),
         (
@@ -148,13 +150,14 @@ def main() -> None:
         ),
         (
             "Colour on symmetric phantoms",
-            f"{COLOUR_PATIENTS} outlines a tone. With no true difference the score should be 0 (ΔE00 under 2). "
-            "Tinted: one breast made darker and redder, under 15% side lighting.",
+            f"{COLOUR_PATIENTS} outlines a tone. With no true difference the score should be 0 "
+            "(ΔE00 under 2). Tinted: one breast made darker and redder, under 15% side lighting.",
             colours(shapes[:COLOUR_PATIENTS]),
         ),
         (
             "Scar contrast on phantoms",
-            "The measured CIELAB difference of a scar 3 mm wide, traced up to 2 mm off its line; median of 5.",
+            "The measured CIELAB difference of a scar 3 mm wide, traced up to 2 mm off its line; "
+            "median of 5.",
             scars(),
         ),
     ]

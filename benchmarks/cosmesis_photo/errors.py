@@ -1,5 +1,7 @@
 """How far proposed landmarks lie from a scene's own, in millimetres."""
 
+from statistics import fmean
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -28,11 +30,11 @@ def errors_mm(found: Landmarks | None, scene: Scene) -> dict[str, float]:
         right, left = contour_curve([landmarks.right.contour, landmarks.left.contour])[..., 1].max(axis=1)
         return right - left
 
-    pixels = {
-        "nipple": np.mean([gap(a.nipple, b.nipple) for a, b in pairs]),
-        "contour": np.mean([contour_gap(a.contour, b.contour) for a, b in pairs]),
+    pixels: dict[str, float] = {
+        "nipple": fmean([gap(a.nipple, b.nipple) for a, b in pairs]),
+        "contour": fmean([contour_gap(a.contour, b.contour) for a, b in pairs]),
         "LBC": abs(drop(found) - drop(true)),
-        "end": np.mean([gap(a.contour[end], b.contour[end]) for a, b in pairs for end in (0, -1)]),
+        "end": fmean([gap(a.contour[end], b.contour[end]) for a, b in pairs for end in (0, -1)]),
         "notch": gap(found.notch, true.notch),
         "mark": gap(found.mark, true.mark) if true.mark else np.nan,
     }

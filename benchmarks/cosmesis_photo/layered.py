@@ -33,7 +33,7 @@ def render(
         picture[:] *= (1 - drop * shadow * presence * (1 - mask))[..., None]
         shade = 1 - 2 * roundness * (1 - blur(mask, puff_cm * px_per_cm))
         picture[:] += (blur(mask, 0.7) * presence)[..., None] * (
-            shade[..., None] * np.float32(skin) - picture
+            shade[..., None] * np.array(skin, np.float32) - picture
         )
 
     def mask_of(figure: shapely.Polygon) -> Floats:

@@ -20,7 +20,8 @@ def render(
 ) -> Floats:
     """Model the torso as a surface and light it from above, and from one side by `lamp_x` (a tangent)."""
     shape = background.shape
-    rows, columns = np.indices(shape[:2], np.float32)
+    indices: Floats = np.indices(shape[:2], np.float32)
+    rows, columns = indices
     x, y = (columns - landmarks.notch[0]) / px_per_cm, (rows - landmarks.notch[1]) / px_per_cm
 
     def cm_from(point: Point) -> Floats:
@@ -31,7 +32,9 @@ def render(
 
     ends = [landmarks.right.contour[0][0], landmarks.left.contour[0][0]]
     half = (ends[1] - ends[0]) / 2 / px_per_cm + rng.uniform(0, 3.5)
-    radius = np.interp(y, [-5, -2.5, 1, 4, 20, 36, 50], [5.5, 7, half, half + 1, half, half - 2, half])
+    radius: Floats = np.interp(
+        y, [-5, -2.5, 1, 4, 20, 36, 50], [5.5, 7, half, half + 1, half, half - 2, half]
+    )
     height = cylinder(x, blur(radius, px_per_cm), 8)
     if rng.random() < 0.6:
         arm = cylinder(

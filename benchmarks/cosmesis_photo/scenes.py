@@ -89,7 +89,11 @@ def scene(shape_cm: Floats, renderer: Renderer, skin: Colour, seed: int) -> Scen
     for _ in range(rng.integers(6)):
         x, y = (notch + rng.uniform((-14, 2), (14, 32)) * px_per_cm).astype(int).tolist()
         cv2.circle(
-            picture, (x, y), round(rng.uniform(0.1, 0.3) * px_per_cm), np.multiply(skin, (0.6, 0.5, 0.45)), -1
+            picture,
+            (x, y),
+            round(rng.uniform(0.1, 0.3) * px_per_cm),
+            np.multiply(skin, (0.6, 0.5, 0.45)).tolist(),
+            -1,
         )
     picture *= 1 + 0.012 * _clouds(size, 1.5 * px_per_cm, rng)[..., None]
     picture = side_lit(picture, rng.uniform(-0.25, 0.25), landmarks)
@@ -111,7 +115,9 @@ def wall(size: tuple[int, int], rng: np.random.Generator) -> Floats:
     elif kind == 1:
         for _ in range(12):
             corner, opposite = rng.integers(0, size, (2, 2)).tolist()
-            cv2.rectangle(picture, corner, opposite, rng.uniform(20, 240, 3), int(rng.choice([-1, 4])))
+            cv2.rectangle(
+                picture, corner, opposite, rng.uniform(20, 240, 3).tolist(), int(rng.choice([-1, 4]))
+            )
     return picture
 
 

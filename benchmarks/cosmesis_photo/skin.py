@@ -44,11 +44,11 @@ def true_difference(skin: Colour, tint: Colour) -> float:
 
 
 def measure_drawn_scar(skin: Colour, change: Floats, seed: int, slip_mm: float = 2.0) -> Scar:
-    """Draw a scar 3 mm wide and 5 cm long that differs by `change` in CIELAB; measure it from an unsteady trace."""
+    """Draw a 3 × 50 mm scar that differs by `change` in CIELAB, and measure it from a trace beside it."""
     rng, px_per_cm = np.random.default_rng(seed), 30
     line = np.array([(2, 3), (4, 4.5), (6.5, 4.5)]) * px_per_cm
     picture = np.full((240, 260, 3), skin, np.float32)
     factors = 255 * lab2rgb(to_lab(np.array(skin)) + change) / skin
     picture = tinted(picture, distance_to(picture.shape, line) <= 0.15 * px_per_cm, factors, 1)
-    trace = line + (0, rng.uniform(-slip_mm, slip_mm) / 10 * px_per_cm)
+    trace = line + np.array([0, rng.uniform(-slip_mm, slip_mm) / 10 * px_per_cm])
     return measure_scar(scenes.exposed(picture, rng), as_points(trace), 1 / px_per_cm)

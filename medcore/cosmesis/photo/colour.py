@@ -107,7 +107,7 @@ def compare_colour(
     outlines = np.array(
         [resample_contour(contour_curve(b.contour)) for b in (landmarks.right, landmarks.left)]
     )
-    check_points(image, np.vstack(outlines), "The contours")
+    check_points(image, outlines.reshape(-1, 2), "The contours")
     if np.ptp(outlines[..., 0], axis=1).min() < MIN_WIDTH_PX:
         raise InputError(TOO_LITTLE_SKIN)
     view = View.nominal(image, outlines, shape.px_per_mm(outlines), margin_mm=130)

@@ -121,7 +121,7 @@ def _refine(surface: Surface, contours: Floats) -> Proposal:
         points[shape.NOTCH] = notch
     nipples = [find_nipple(surface, trace.belief, side) for side in range(2)]
     right, left = (
-        Breast(as_points(points[indices]), nipple and as_point(nipple.point))
+        Breast(as_points(points[indices]), as_point(nipple.point) if nipple else None)
         for indices, nipple in zip(shape.CONTOURS, nipples, strict=True)
     )
     mark = find_mark(surface, points)

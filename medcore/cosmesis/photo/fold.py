@@ -90,7 +90,7 @@ def outward(curves: Floats) -> Floats:
 
 
 def local_energy(colour: Floats) -> tuple[Floats, Floats]:
-    """Return the edge energy of log colour profiles, (..., offsets, 3), and how far it peaks above its surroundings.
+    """Return the edge energy of log colour profiles, (..., offsets, 3), and its peaks' prominence.
 
     Local energy peaks on a step and in the middle of a crease alike, where a gradient would pick a flank.
     """

@@ -17,7 +17,7 @@ AGREEMENT = 0.0003  # of two slopes, per mm: 6% between the middles of the breas
 
 @dataclass(frozen=True)
 class SideLight:
-    """The change of each log sRGB channel per pixel toward the patient's left, and how far it can be trusted."""
+    """The change of each log sRGB channel per pixel, and whether chest and abdomen agree on it."""
 
     slope: Floats
     across: Floats  # unit vector toward the patient's left

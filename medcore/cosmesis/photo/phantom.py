@@ -144,6 +144,6 @@ def _body(landmarks: Landmarks, px_per_cm: float, shape: tuple[int, ...], style:
                 (0, armpit[1]),
                 (-2, 4),
             ]
-            arms |= fill(shape, (np.array(arm) + (armpit[0], 0)) * to_px + landmarks.notch)
+            arms |= fill(shape, (np.add(arm, (armpit[0], 0))) * to_px + landmarks.notch)
     outline = fill(shape, np.vstack([trunk[0], trunk[1][::-1]])) | arms
     return cv2.medianBlur(outline.astype(np.uint8), 2 * round(px_per_cm) + 1) > 0

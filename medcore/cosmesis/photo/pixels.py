@@ -1,7 +1,7 @@
 """Small image operations shared by the modules of this package."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from medcore.errors import InputError
 
 Image = NDArray[np.uint8]  # (h, w, 3), upright sRGB
-Floats = NDArray[np.floating]
+Floats = NDArray[Any]  # float32 or float64; OpenCV's annotations do not keep the type
 Mask = NDArray[np.bool_]
 
 MIN_SIDE_PX = 64
@@ -46,7 +46,7 @@ class View:
 
     @classmethod
     def of(cls, image: Image, step: float, around: ArrayLike | None = None, margin: float = 0) -> Self:
-        """View `image`, or the box `around` some points plus a `margin` in its pixels, at one pixel a `step`."""
+        """View `image`, or the box `around` some points plus a `margin`, at one pixel for every `step`."""
         low, high = np.zeros(2, int), np.array(image.shape[1::-1])
         if around is not None:
             low = np.clip(np.min(around, axis=0) - margin, 0, high - 2).astype(int)
@@ -133,7 +133,7 @@ def grid(low: Floats, high: Floats, pitch: float) -> Floats:
 
 
 def peak(score: Floats, points: Floats) -> tuple[Floats, tuple[int, int]]:
-    """Return where `score` peaks on the lattice `points`, between its nodes, and the nearest row and column."""
+    """Return where `score` peaks between the nodes of `points`, and the nearest row and column."""
     row, column = divmod(int(score.argmax()), score.shape[1])
     near = np.s_[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
     weights = np.maximum(score[near] - np.median(score[near]), 0) + 1e-9
@@ -152,7 +152,7 @@ def normals(curve: Floats) -> Floats:
 
 
 def best_path(gain: Floats, turn_cost: float) -> NDArray[np.intp]:
-    """Choose an offset at each station of `gain`, (k, stations, offsets), for the most gain less squared steps."""
+    """Pick each station's offset for the most `gain`, (k, stations, offsets), less its squared steps."""
     count, stations, width = gain.shape
     turn = turn_cost * (np.arange(width)[:, None] - np.arange(width)) ** 2
     totals = [gain[:, 0]]
