@@ -3,13 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from clinic.access import Actor
 from clinic.records import CaseRecord, Filing, Json, Side, Upload
+from medcore.errors import InputError
 
 if TYPE_CHECKING:
     from clinic.jobs import RunningJob
+
+Options = TypeVar("Options", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -85,3 +90,12 @@ class Method(ABC):
     @abstractmethod
     def warm_up(self) -> None:
         """Load weights and libraries, so that the first case after start-up is as quick as the next."""
+
+
+def parse_options(model: type[Options], options: Json) -> Options:
+    """Return a submission's options, or refuse with the first one that is wrong."""
+    try:
+        return model.model_validate(options)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"The option {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from None

@@ -59,11 +59,20 @@ def _content(case: CaseRecord, figures: Sequence[Figure], amendment: str) -> Jso
         "measures": [
             (_label(each), wording.value(each), wording.interval(each)) for each in findings.measures
         ],
+        "column_break": _column_break(findings.measures),
         "captions": [figure.caption for figure in figures],
         "remarks": [(label, " ".join(text.split())) for label, text in remarks if text],
         "signature": wording.signature(case),
         "footer": f"Model {case.model_version}. {DISCLAIMER}",
     }
+
+
+def _column_break(measures: Sequence[Measure]) -> int:
+    """Give each side its own column, so that one eye's value is not read as the other's."""
+    sides = [measure.side for measure in measures]
+    if Side.LEFT in sides and Side.RIGHT in sides:
+        return max(sides.index(Side.LEFT), sides.index(Side.RIGHT))
+    return (len(measures) + 1) // 2
 
 
 def _label(measure: Measure) -> str:

@@ -15,13 +15,13 @@
 #let measures(rows) = table(
   columns: (1fr, auto),
   align: (left, right),
-  stroke: (bottom: hairline),
+  stroke: (_, _) => (bottom: hairline, rest: none),
   inset: (x: 0pt, y: 3pt),
   column-gutter: 0pt,
   ..rows
     .map(((label, value, interval)) => (
       pad(right: 6pt, label),
-      block(width: if value.len() > 30 { 45mm } else { auto })[
+      block(width: if value.len() > 30 { 52mm } else { auto })[
         *#value* #if interval != "" [\ #text(8pt, fill: grey, interval)]
       ],
     ))
@@ -54,11 +54,10 @@
 ]
 
 #let bottom-part = [
-  #let half = calc.ceil(case.measures.len() / 2)
   #grid(
     columns: (1fr, 1fr),
     column-gutter: 18pt,
-    measures(case.measures.slice(0, half)), measures(case.measures.slice(half)),
+    measures(case.measures.slice(0, case.column_break)), measures(case.measures.slice(case.column_break)),
   )
   #v(6pt)
   *#case.signature*

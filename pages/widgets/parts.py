@@ -4,9 +4,10 @@ import base64
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clinic import downloads, wording
@@ -15,6 +16,9 @@ from clinic.method import Measure
 from clinic.records import Priority, StoredFile
 from medcore.errors import MedCoreError
 from pages.widgets.session import actor
+
+if TYPE_CHECKING:
+    import altair as alt
 
 PRESSED = "pressed"
 Tone = Literal["info", "good", "caution", "problem"]
@@ -68,6 +72,23 @@ def measures(values: Iterable[Measure]) -> None:
     header = ("Measure", "Side", "Value", "Uncertainty")
     used = [n for n in range(len(header)) if any(row[n] for row in rows)]
     table([header[n] for n in used], [[row[n] for n in used] for row in rows])
+
+
+def chart(drawing: "alt.TopLevelMixin", height: int | None = None, *, canvas: bool = False) -> None:
+    """Show a chart across its column at `height`, or at its own size. A `canvas` suits many points."""
+    # The tests validate every chart; doing it here would cost more than the rest of the page.
+    spec = drawing.to_dict(validate=False)
+    if canvas:
+        spec["usermeta"] = {"embedOptions": {"renderer": "canvas"}}
+    if height:
+        st.vega_lite_chart(spec=spec, width="stretch", height=height)
+    else:
+        st.vega_lite_chart(spec=spec, width="content", theme=None)
+
+
+def columns(widths: Sequence[int], key: str) -> Sequence[DeltaGenerator]:
+    """Return columns that stack on a tablet, where they would be too narrow for an editor or a chart."""
+    return st.container(key=f"stacking-{key}").columns(widths, gap="medium")
 
 
 def file_url(file: StoredFile, size: int | None = None) -> str:

@@ -81,7 +81,7 @@ def test_a_dicom_eye_that_the_anatomy_contradicts_is_not_confirmed(staff):
         ([RIGHT, RIGHT], {"photographs": [{"eye": "OD"}] * 2}, "Both photographs are marked right eye"),
         ([LEFT[:5000]], {}, "cut short"),
         ([LEFT] * 3, {}, "one of each eye"),
-        ([LEFT], {"methd": "network"}, "Option methd"),
+        ([LEFT], {"methd": "network"}, "option methd"),
         ([LEFT], {"photographs": [{"pressure": 400}]}, "Pressure must be"),
     ],
     ids=["patient", "two right eyes", "truncated", "three", "option", "pressure"],

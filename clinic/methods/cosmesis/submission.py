@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
+from clinic.method import parse_options
 from clinic.methods.cosmesis import graders, photographs, stored
 from clinic.records import Filing, Json, Upload
 from medcore.cosmesis.grading import MAX_SCORE
@@ -43,11 +44,7 @@ class Options(BaseModel):
 
 
 def submit(uploads: Sequence[Upload], options: Json, blank: Filing) -> Filing:
-    try:
-        given = Options.model_validate(options)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"The option {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from None
+    given = parse_options(Options, options)
     views = given.views or list(VIEWS)[: len(uploads)]
     if not 0 < len(uploads) == len(views) == len(set(views)):
         raise InputError(f"Send 1 to {len(VIEWS)} photographs, each of a different view.")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from clinic import settings
+from clinic.method import parse_options
 from clinic.methods.fundus import entries
 from clinic.records import Filing, Json, Upload
 from medcore.errors import InputError
@@ -29,11 +30,7 @@ class _Options(BaseModel, extra="forbid"):
 
 def submit(uploads: Sequence[Upload], options: Json, blank: Filing) -> Filing:
     """Analyse one patient's photographs as the page would."""
-    try:
-        chosen = _Options.model_validate(options)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"Option {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    chosen = parse_options(_Options, options)
     if len(uploads) not in (1, 2):
         raise InputError(f"Send one photograph, or one of each eye; {len(uploads)} arrived.")
     if len(chosen.photographs) not in (0, len(uploads)):

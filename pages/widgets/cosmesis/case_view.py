@@ -8,14 +8,14 @@ from clinic.methods.cosmesis.stored import Work
 from clinic.records import CaseRecord
 from medcore.cosmesis.visit import VIEWS
 from pages.widgets import parts
-from pages.widgets.cosmesis import details, editor, follow_up, layout
+from pages.widgets.cosmesis import details, editor, follow_up
 from pages.widgets.session import actor
 
 
 def show(case: CaseRecord) -> None:
     work = Work.of_case(case)
     key = f"{case.id}-{case.change.number}"
-    picture, words = layout.columns([6, 5], "case")
+    picture, words = parts.columns([6, 5], "case")
     with words:
         parts.answer(case.headline, case.priority, findings.reasons(work.result))
         parts.facts(findings.circumstances(work.visit, case.taken_on).items())

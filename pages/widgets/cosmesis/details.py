@@ -15,7 +15,6 @@ from medcore.cosmesis.visit import GRADED_VIEW, VIEWS, VisitResult
 from medcore.cosmesis.wording import SCALES, amount, nearness
 from medcore.intake.image import display_jpeg
 from pages.widgets import parts
-from pages.widgets.cosmesis.layout import chart, columns
 from pages.widgets.session import actor
 
 MAP_SIDE_PX = 900
@@ -45,28 +44,28 @@ def _reasons(result: VisitResult) -> None:
         st.subheader(f"{verdict.planes.name}: {verdict.grade}")
         parts.text(nearness(verdict, lbc))
 
-    left, right = columns([1, 1], "reasons")
+    left, right = parts.columns([1, 1], "reasons")
     with left:
         if rule:
             heading(rule)
-            chart(charts.rule_planes_chart(rule))
+            parts.chart(charts.rule_planes_chart(rule))
             parts.text(
                 "Three grey planes divide the grades. The coloured sheet is at this patient's colour score.",
                 muted=True,
             )
-            chart(charts.contributions_chart(rule))
+            parts.chart(charts.contributions_chart(rule))
         else:
             parts.notice("Score scar and colour to see this patient between the rule's decision planes.")
     if shape:
         with right:
             heading(shape)
-            chart(charts.shape_planes_chart(shape))
+            parts.chart(charts.shape_planes_chart(shape))
             parts.text(
                 "The planes along the two measures that count most, with the others as in this patient.",
                 muted=True,
             )
-            chart(charts.contributions_chart(shape))
-            chart(charts.probabilities_chart(shape))
+            parts.chart(charts.contributions_chart(shape))
+            parts.chart(charts.probabilities_chart(shape))
 
 
 def _measures(result: VisitResult) -> None:
@@ -86,7 +85,7 @@ def _measures(result: VisitResult) -> None:
 
 
 def _skin(result: VisitResult, file: StoredFile | None) -> None:
-    numbers, picture = columns([1, 1], "skin")
+    numbers, picture = parts.columns([1, 1], "skin")
     with numbers:
         parts.measures(findings.skin_measures(result.skin))
         parts.text(

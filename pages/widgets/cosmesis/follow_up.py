@@ -15,7 +15,6 @@ from medcore.cosmesis.measures import P_FORMS
 from medcore.cosmesis.visit import GRADED_VIEW
 from medcore.cosmesis.wording import since_surgery
 from pages.widgets import parts
-from pages.widgets.cosmesis.layout import chart
 from pages.widgets.session import actor
 
 CARD_PX = 230
@@ -60,7 +59,7 @@ def show(entries: Sequence[Entry]) -> None:
     }
     if len(measured) > 1:
         trend = st.radio("Measures over time, arms down", list(TRENDS), horizontal=True)
-        chart(charts.trend_chart(measured, TRENDS[trend], events))
+        parts.chart(charts.trend_chart(measured, TRENDS[trend], events))
         if any(found.scale_source == "estimated" for _, found in measured):
             parts.text("A hollow point's scale was estimated: compare the scale-free measures.", muted=True)
 
@@ -79,7 +78,7 @@ def _card(entry: Entry, revealed: bool) -> None:
             parts.file_url(entry.files[GRADED_VIEW], 2 * CARD_PX), f"Photograph of {wording.day(entry.day)}"
         )
     elif GRADED_VIEW in result.measurements:
-        chart(charts.outline_chart(visit.markings[GRADED_VIEW], width=CARD_PX - 45))
+        parts.chart(charts.outline_chart(visit.markings[GRADED_VIEW], width=CARD_PX - 45))
     parts.text(findings.headline(result))
     parts.facts(
         [("Clinician", entry.decision.capitalize()), ("Patient", (visit.own_rating or "").capitalize())]

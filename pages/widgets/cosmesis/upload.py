@@ -11,7 +11,6 @@ from clinic.records import Upload
 from medcore.cosmesis.visit import VIEWS
 from medcore.intake.image import SUFFIXES, Photo, display_jpeg
 from pages.widgets import parts, workspace
-from pages.widgets.cosmesis import layout
 from pages.widgets.cosmesis.components import crop_box
 from pages.widgets.session import actor
 
@@ -54,7 +53,7 @@ def waiting(draft: Draft | None) -> bool:
 def crop_step(draft: Draft | None) -> None:
     queue: list[_Waiting] = st.session_state[_WAITING]
     first = queue[0]
-    picture, form = layout.columns([7, 5], "crop")
+    picture, form = parts.columns([7, 5], "crop")
     with picture:
         data = {"url": first.preview, "size": first.photo.size, "box": photographs.WHOLE}
         crop = crop_box(data=data, key=f"crop-{first.key}", on_box_change=lambda: None).get("box")

@@ -10,7 +10,7 @@ from clinic.methods.cosmesis import KIND, editing, stored
 from clinic.methods.cosmesis.stored import Work
 from medcore.cosmesis.visit import GRADED_VIEW, SURGERIES, VIEWS, View
 from pages.widgets import parts, saving
-from pages.widgets.cosmesis import details, editor, follow_up, grading, layout, upload
+from pages.widgets.cosmesis import details, editor, follow_up, grading, upload
 from pages.widgets.session import actor
 
 
@@ -20,7 +20,7 @@ def show(draft: Draft) -> None:
     case = stored.filing(work, draft.files, grading.decision(draft))
     day = saving.day_of(draft, case.taken_on)
     earlier = _other_visits(draft, saving.patient_of(draft, case.patient))
-    picture, panel = layout.columns([7, 5], "workbench")
+    picture, panel = parts.columns([7, 5], "workbench")
     with panel:
         view = _choose_view(draft, views)
         marking = work.visit.markings.get(view)

@@ -21,9 +21,7 @@ def answer(result: MassResult, category: str = "") -> None:
 
 
 def draw(chart: alt.LayerChart, height: int = 330) -> None:
-    # The tests validate every chart; doing it here would cost more than the rest of the page.
-    spec = chart.to_dict(validate=False) | {"usermeta": {"embedOptions": {"renderer": "canvas"}}}
-    st.vega_lite_chart(spec=spec, width="stretch", height=height)
+    parts.chart(chart, height, canvas=True)
 
 
 def spaces(

@@ -9,7 +9,7 @@ import streamlit as st
 from clinic.records import Json
 from medcore.fundus.charts import agreement_chart
 from pages.widgets import parts
-from pages.widgets.fundus import readings, start
+from pages.widgets.fundus import start
 
 _CHART_PX = 430
 
@@ -42,7 +42,7 @@ def _agreement(evidence: Json) -> None:
         with column:
             st.subheader(label)
             pairs = [pair for pair in evidence["agreement"] if pair["method"] == method]
-            readings.chart(agreement_chart(pairs), _CHART_PX)
+            parts.chart(agreement_chart(pairs), _CHART_PX)
 
 
 def _card(evidence: Json) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
-import altair as alt
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -55,7 +54,7 @@ def measures(screening: Screening) -> None:
 
 def rim(screening: Screening) -> None:
     if graded := report.rims(screening):
-        chart(rim_chart(graded, screening.referral.lines))
+        parts.chart(rim_chart(graded, screening.referral.lines), _CHART_PX)
 
 
 def other_visits(
@@ -69,7 +68,7 @@ def other_visits(
     now = visits.of_screening(screening, day, files)
     if any(not photograph.eye for photograph in screening.photographs.values()):
         parts.notice("A photograph joins this trend once its eye is confirmed.")
-    chart(trend_chart([*others, *now], screening.referral.lines))
+    parts.chart(trend_chart([*others, *now], screening.referral.lines), _CHART_PX)
     tiles = []
     for eye in Eye:
         tiles += [(visit, "") for visit in others if visit.eye is eye and visit.day <= day][-1:]
@@ -79,11 +78,6 @@ def other_visits(
             label = f"{visit.eye.label}, {wording.day(visit.day)}{note}"
             parts.text(label)
             viewer.show(visit.file, visit.result, label, compact=True)
-
-
-def chart(drawing: alt.TopLevelMixin, height: int = _CHART_PX) -> None:
-    # Streamlit would validate an Altair chart, which takes longer than the rest of the page.
-    st.vega_lite_chart(drawing.to_dict(validate=False), width="stretch", height=height)
 
 
 def _cell(measure: Measure) -> str:
