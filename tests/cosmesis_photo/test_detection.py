@@ -6,9 +6,9 @@ import pytest
 import skimage.data
 from pydantic import TypeAdapter
 
-from benchmarks.cosmesis_photo.accuracy import SEED, TARGETS, detect
+from benchmarks.cosmesis_photo.accuracy import PATIENT_STEP, SEED
 from benchmarks.cosmesis_photo.errors import errors_mm
-from benchmarks.cosmesis_photo.scenes import RENDERERS, Scene
+from benchmarks.cosmesis_photo.scenes import RENDERERS, TONES, Scene, scene
 from medcore.cosmesis.photo import Proposal, propose
 from medcore.cosmesis.photo.phantom import Style, paint
 from medcore.errors import InputError
@@ -51,12 +51,16 @@ def test_a_tilted_torso_is_found_and_left_tilted(drawn, degrees):
 
 @pytest.mark.parametrize("renderer", RENDERERS)
 def test_unseen_patients_keep_the_documented_accuracy(shared, renderer):
-    shapes = annotations(shared / "data", held_out=True)[::12, 0]
-    medians = detect(shapes, {renderer: RENDERERS[renderer]}, SEED)[TARGETS].median()
+    errors, tones = [], list(TONES.values())
+    for index, shapes in enumerate(annotations(shared / "data", held_out=True)[::PATIENT_STEP]):
+        truth = scene(
+            shapes[index % len(shapes)], RENDERERS[renderer], tones[index % len(tones)], SEED + index
+        )
+        errors.append(errors_mm(propose(truth.image).landmarks, truth))
     # The lit phantoms miss the contour target, since their contours' upper parts do not show.
     limits = TARGETS_MM | ({"contour": 4.5} if renderer == "lit" else {})
     for name, target in limits.items():
-        assert medians[name] <= target, name
+        assert np.median([error[name] for error in errors]) <= target, name
 
 
 def test_a_missing_nipple_is_not_invented_from_a_mole(drawn):
