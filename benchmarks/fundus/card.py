@@ -29,12 +29,13 @@ CARD = {
         "No terms were found for the other sets."
     ),
     "Intervals": (
-        "The 90% interval is for the CDR an expert would draw. It widens where the network is unsure of "
-        "the cup. It covers scatter, not a clinic's habit: the experts behind two training sets draw "
-        "similar cups about 0.1 apart. Compare some readings with your own before relying on a line."
+        "The 90% interval is for the CDR an expert would draw, and widens where the network is unsure of the "
+        "cup. It was fitted on held-out photographs and held-out cameras. Clinics draw cups up to 0.1 apart, "
+        "and on PAPILA, whose experts draw them small, the interval covers far fewer than 90%. Compare some "
+        "readings with your own before relying on a line."
     ),
     "Known failures": (
-        "Very small cups tend to be read too large. Cups in tilted myopic discs were never labelled in "
+        "On PAPILA, cups are read about 0.1 too large. Cups in tilted myopic discs were never labelled in "
         "training, and severe atrophy can hide the disc. Swollen discs, drusen, colobomas, children, "
         "phone adapters and ultra-wide or scanning-laser images are untested. A mirrored photograph reads as "
         "the other eye. Haemorrhages and nerve-fibre defects are not looked for. Greyscale is refused."

@@ -15,7 +15,6 @@ WEIGHTS = Path(__file__).parent / "weights"
 MAX_CANDIDATES = 2
 MAX_RECENTRINGS = 4
 SETTLED = 0.1  # disc diameters; a crop that moves less than this is centred
-VIEW_ZOOM = 1.06  # the final views are this much wider and narrower than the crop
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Reading:
         The part of the photograph that `crop` shows.
     crop : (INPUT_PX, INPUT_PX, 3) ndarray of uint8
     views : (4, 2, INPUT_PX, INPUT_PX) ndarray
-        Disc and cup logits from four mirrored and rescaled views, laid over `crop`.
+        Disc and cup logits from the crop's four reflections, laid back over it.
     logits : (2, INPUT_PX, INPUT_PX) ndarray
         Their mean.
     disc, cup : (n, 2) ndarray
@@ -75,17 +74,8 @@ def _both_ways(model: Path, picture: np.ndarray) -> tuple[np.ndarray, float, flo
     return np.concatenate([maps, mirror_maps[..., ::-1]]), float(right_eye), float(fundus)
 
 
-def _enlarge(logits: np.ndarray, zoom: float = 1.0) -> np.ndarray:
-    """Lay one output map, made from a view `zoom` times as wide, over the INPUT_PX crop."""
-    step = len(logits) / INPUT_PX / zoom
-    shift = (len(logits) - 1 - step * (INPUT_PX - 1)) / 2
-    return cv2.warpAffine(
-        np.ascontiguousarray(logits),
-        np.array([[step, 0, shift], [0, step, shift]]),
-        (INPUT_PX, INPUT_PX),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
+def _enlarge(logits: np.ndarray) -> np.ndarray:
+    return cv2.resize(np.ascontiguousarray(logits), (INPUT_PX, INPUT_PX))
 
 
 def _regions(logits: np.ndarray, square: Square, level: float) -> list[Square]:
@@ -121,13 +111,13 @@ def outline(pixels: np.ndarray, disc: Square, weights: Path = WEIGHTS) -> Readin
         if moved < SETTLED:
             break
     square = disc.scaled(CROP_DIAMETERS)
-    near, near_eye, _ = _both_ways(model, window(pixels, square.scaled(1 / VIEW_ZOOM)))
-    far, far_eye, _ = _both_ways(model, cv2.flip(window(pixels, square.scaled(VIEW_ZOOM)), 0))
-    pairs = ((near, 1 / VIEW_ZOOM), (far[..., ::-1, :], VIEW_ZOOM))
-    views = np.array([[_enlarge(layer, zoom) for layer in view] for pair, zoom in pairs for view in pair])
+    crop = window(pixels, square)
+    upright, upright_eye, _ = _both_ways(model, crop)
+    upended, upended_eye, _ = _both_ways(model, cv2.flip(crop, 0))
+    views = np.array([[_enlarge(layer) for layer in view] for view in (*upright, *upended[..., ::-1, :])])
     logits = views.mean(axis=0)
     disc_outline, cup_outline = trace(logits[0], 0), trace(logits.min(axis=0), 0)
     if disc_outline is None:
         return None
     cup = np.empty((0, 2)) if cup_outline is None else cup_outline
-    return Reading(square, window(pixels, square), views, logits, disc_outline, cup, (near_eye + far_eye) / 2)
+    return Reading(square, crop, views, logits, disc_outline, cup, (upright_eye + upended_eye) / 2)

@@ -15,6 +15,7 @@ from medcore.fundus.network import WEIGHTS, Reading
 from medcore.fundus.result import Eye, EyeResult, Method
 
 CALIBRATION = WEIGHTS / "calibration.json"
+MIN_REACH = 0.05  # CDR; two experts differ by about this much on average
 SURE_OF_EYE = 1.0  # mean logit of the two networks
 
 
@@ -65,7 +66,7 @@ def _calibration() -> dict[str, dict[str, float]]:
 
 def _interval(method: Method, vcdr: float, cup_doubt: float) -> tuple[float, float]:
     fitted = _calibration()[method]
-    reach = fitted["base"] + fitted["per_doubt"] * cup_doubt
+    reach = max(fitted["base"] + fitted["per_doubt"] * cup_doubt, MIN_REACH)
     return round(max(vcdr - reach, 0.0), 4), round(min(vcdr + reach, 1.0), 4)
 
 

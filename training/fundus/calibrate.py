@@ -34,15 +34,10 @@ def _errors(samples: list[Sample], method: Method, weights: Path, held_out: str)
 
 
 def _fit_reach(errors: pd.DataFrame) -> dict[str, float]:
-    """Fit the half-width as a line in the network's doubt, giving each way of holding out equal weight.
-
-    A set that was left out whole is first centred: its mean error is how its experts draw cups,
-    which no photograph shows.
-    """
-    groups = errors.groupby("held_out")["error"]
-    scatter = errors["error"] - groups.transform("mean") * (errors["held_out"] != VALIDATION)
+    """Fit the half-width as a line in the network's doubt, giving each way of holding out equal weight."""
+    weights = 1 / errors.groupby("held_out")["error"].transform("size")
     line = QuantileRegressor(quantile=COVERAGE, alpha=0)
-    line.fit(errors[["doubt"]], scatter.abs(), sample_weight=1 / groups.transform("size"))
+    line.fit(errors[["doubt"]], errors["error"].abs(), sample_weight=weights)
     return {"base": round(float(line.intercept_), 4), "per_doubt": round(float(line.coef_[0]), 4)}
 
 
