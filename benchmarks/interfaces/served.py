@@ -58,15 +58,12 @@ def api(folder: Path, token: str, inputs: Inputs) -> Iterator[Row]:
         def fetch(part: str, case_ids: list[int]) -> None:
             client.get(f"/cases/{case_ids.pop()}/{part}").raise_for_status()
 
-        for kind in KINDS:
-            yield (
-                SIZES[kind],
-                "API: submit",
-                *(cost(partial(submit, kind, file)) for file in inputs.files[kind]),
-            )
+        files = inputs.files | {"fna": (examples.fna_table(2), examples.fna_table(20))}
+        for kind, job in (SIZES | {"fna": "FNA, 2 and 20 rows"}).items():
+            yield job, "API: submit", *(cost(partial(submit, kind, file)) for file in files[kind])
             halves = made[-2 * meter.REPEATS : -meter.REPEATS], made[-meter.REPEATS :]
             for name, part in (("PDF", "report?photographs=true"), ("FHIR", "fhir")):
-                yield SIZES[kind], f"API: {name}", *(cost(partial(fetch, part, list(ids))) for ids in halves)
+                yield job, f"API: {name}", *(cost(partial(fetch, part, list(ids))) for ids in halves)
 
 
 def pages(folder: Path, name: str, inputs: Inputs) -> Iterator[Row]:
@@ -89,6 +86,9 @@ def pages(folder: Path, name: str, inputs: Inputs) -> Iterator[Row]:
             page.locator("input[type=file]").first.set_input_files(path)
 
         def afresh(kind: str) -> None:
+            if (uncropped := page.get_by_role("button", name="Cancel", exact=True)).count():
+                uncropped.click()
+                harness.settle(page)
             harness.open_page(page, "Home")
             page.get_by_test_id("stMain").get_by_role("link", name=method(kind).title).first.click()
             page.locator("input[type=file]").first.wait_for(state="attached")

@@ -53,6 +53,8 @@ def test_bad_requests_get_a_sentence_and_save_nothing(server, staff):
                 assert caller.post("/api/v1/cases", **examples.request(kind, **fields)).status_code == 422, (
                     fields
                 )
+        laboratory = examples.request("fna", examples.fna_table(21))
+        assert "one patient's masses" in caller.post("/api/v1/cases", **laboratory).json()["detail"]
         for missing in ("1", "0", "9" * 30):
             assert caller.get(f"/api/v1/cases/{missing}").status_code == 404
         too_large = examples.request("fna", Upload("file", bytes(102 * 2**20)))

@@ -24,6 +24,7 @@ YOKOHAMA = {
     "malignant": "Malignant",
 }
 _MEANS_CANCER = {"benign": False, "suspicious": True, "malignant": True}
+MAX_MASSES_A_PATIENT = 20  # a longer table is a whole laboratory's, and must not be filed under one person
 _OPTIONS = ("site", "accession", "method")
 
 
@@ -106,6 +107,11 @@ class Fna(Method):
         if unknown := set(options) - set(_OPTIONS):
             raise InputError(f"Unknown options: {', '.join(sorted(unknown))}. Use {', '.join(_OPTIONS)}.")
         table = scoring.read(uploads[0].data)
+        if len(table.ids) > MAX_MASSES_A_PATIENT:
+            raise InputError(
+                f"The table has {len(table.ids):,} rows, but a request is for one patient's masses, "
+                f"{MAX_MASSES_A_PATIENT} at most. Send each patient's rows separately."
+            )
         batch = scoring.score(table, scoring.scorer_for(actor, table, options.get("method", Recipe.DEFAULT)))
         stated = {role: batch.stated(role) for role in ("patient", "side", "site", "accession")}
         if len({fold(patient) for patient in stated["patient"]} - {""}) > 1:
