@@ -10,6 +10,7 @@ from web.lifespan import lifespan
 from web.responses import refusal
 from web.routes import ROUTES
 from web.session_watch import SessionWatch
+from web.turns import Turns
 
 
 def main() -> None:
@@ -20,7 +21,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=ROUTES,
-    middleware=[Middleware(Guard), Middleware(SessionWatch)],
+    middleware=[Middleware(Guard), Middleware(SessionWatch), Middleware(Turns)],
     lifespan=lifespan,
     on_script_error=navigation.show_error,
     exception_handlers={MedCoreError: refusal},

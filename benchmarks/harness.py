@@ -117,7 +117,7 @@ def settle(page: Page, quiet_ms: int = 400) -> None:
 
 
 def seconds_to_draw(page: Page, act: Callable[[], object]) -> float:
-    """Time an action from its last input event to the page's last change or picture, inside the browser."""
+    """Time an action from its last input event to the page's last change or download, inside the browser."""
     page.evaluate(
         """() => {
             if (window.timing) return;
@@ -126,7 +126,9 @@ def seconds_to_draw(page: Page, act: Callable[[], object]) -> float:
             for (const type of ["click", "change", "keydown", "pointerup"]) {
                 addEventListener(type, mark("input"), true);
             }
-            document.addEventListener("load", mark("drawn"), true);
+            new PerformanceObserver((list) => {
+                if (list.getEntries().some((entry) => !entry.name.endsWith("/session"))) mark("drawn")();
+            }).observe({ type: "resource" });
             new MutationObserver(mark("drawn")).observe(document.body, {
                 subtree: true, childList: true, characterData: true,
                 attributeFilter: ["data-test-script-state"],

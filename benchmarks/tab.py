@@ -7,6 +7,8 @@ from typing import Any
 
 import httpx
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.Common_pb2 import FileURLsRequest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
@@ -52,7 +54,7 @@ class Tab(ExitStack):
         self._run(states + ([WidgetState(id=self._id(click), trigger_value=True)] if click else []))
 
     def upload(self, file: Upload) -> None:
-        request = {"request_id": "1", "session_id": self.session_id, "file_names": [file.name]}
+        request = FileURLsRequest(request_id="1", session_id=self.session_id, file_names=[file.name])
         self.socket.send(BackMsg(file_urls_request=request).SerializeToString())
         while not (message := self._receive()).HasField("file_urls_response"):
             pass
@@ -73,7 +75,7 @@ class Tab(ExitStack):
     def _run(self, states: list[WidgetState], page: str = "") -> None:
         """Rerun the page, raise if it shows an error, and fetch the photographs that it refers to."""
         rerun = BackMsg(
-            rerun_script={"page_name": page, "page_script_hash": self.page_hash, "query_string": self.query}
+            rerun_script=ClientState(page_name=page, page_script_hash=self.page_hash, query_string=self.query)
         )
         rerun.rerun_script.widget_states.widgets.extend(states)
         self.socket.send(rerun.SerializeToString())

@@ -126,7 +126,7 @@ def _file(
             )
 
     new = [filing for filing in filings if filing.item not in saved]
-    standing = {"confirmed": ""} | (
+    standing: Json = {"confirmed": ""} | (
         revisions.signature(actor, Status.SIGNED) if signed else {"status": Status.DRAFT}
     )
     contents = [content | standing for content in _contents(session, actor, kind, new)]

@@ -5,6 +5,7 @@ import logging
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -22,6 +23,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     Environment().check_listening(st.get_option("server.address"), has_certificate)
     database()
     logging.setLogRecordFactory(record_without_messages)
+    warnings.formatwarning = warning_without_message
     stop = threading.Event()
     threading.Thread(target=_work, args=(stop,), name="jobs", daemon=True).start()
     print(f"MedCore is at {_address(has_certificate)}", file=sys.stderr, flush=True)
@@ -46,6 +48,13 @@ def record_without_messages(*arguments: Any, **keywords: Any) -> logging.LogReco
             error = error.__cause__ or error.__context__
         record.exc_info, record.exc_text = None, "".join(lines)
     return record
+
+
+def warning_without_message(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, line: str | None = None
+) -> str:
+    """Libraries quote what they warn about, such as a malformed DICOM name."""
+    return f"{filename}:{lineno}: {category.__name__}\n"
 
 
 def _address(has_certificate: bool) -> str:

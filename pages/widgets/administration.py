@@ -70,7 +70,8 @@ def _change_account(account: accounts.Account) -> None:
 
 
 def _role(label: str, current: Role) -> Role:
-    return st.radio(label, list(Role), list(Role).index(current), lambda role: role.label, horizontal=True)
+    roles = {role.label: role for role in Role}
+    return roles[st.radio(label, list(roles), list(Role).index(current), horizontal=True)]
 
 
 def _done(words: str) -> None:

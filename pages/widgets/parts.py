@@ -128,7 +128,7 @@ def download(label: str, file_name: str, make: Callable[[], bytes | str]) -> Non
 
 
 def action(label: str, key: str, *, in_form: bool = False, **options: Any) -> bool:
-    """Show a button for saving. A plain one forgets its click if the next event interrupts the run."""
+    """Show a button for saving. A plain one forgets its click if the page reruns itself first."""
     button = st.form_submit_button if in_form else st.button
     button(label, key=key, on_click=lambda: st.session_state.update({PRESSED: key}), **options)
     return st.session_state.get(PRESSED) == key and bool(st.session_state.pop(PRESSED))

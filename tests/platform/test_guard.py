@@ -3,17 +3,21 @@ import re
 from unittest.mock import MagicMock
 
 import pytest
+from skimage.data import retina
 from starlette.routing import Mount, WebSocketRoute
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.web.server.starlette.starlette_app import create_streamlit_routes
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from benchmarks import examples
 from benchmarks.harness import Server
 from clinic import accounts, cases, downloads, logins
 from clinic.access import Role
 from clinic.records import Upload
 from tests.conftest import ROOT
+from tests.fundus.files import dicom
 from tests.support import pulse
 from tests.support.clinic import PASSWORD
 from tests.support.http import client, post_form
@@ -133,6 +137,18 @@ def test_the_websocket_is_checked_on_opening_and_on_every_message(server, staff)
             tab.recv(timeout=60)
 
 
+def test_an_event_never_interrupts_the_run_before_it(server):
+    endings = []
+    with socket(server, logins.sign_in("admin", PASSWORD)) as tab:
+        for _ in range(3):
+            tab.send(BackMsg(rerun_script={"page_name": "history"}).SerializeToString())
+        while len(endings) < 3:
+            message = ForwardMsg.FromString(tab.recv(timeout=60))
+            if message.HasField("script_finished"):
+                endings.append(message.script_finished)
+    assert endings == [ForwardMsg.FINISHED_SUCCESSFULLY] * 3
+
+
 def test_only_a_local_first_visit_creates_the_administrator(data_dir):
     first = {"name": "first", "password": PASSWORD, "repeat": PASSWORD}
     with Server(data_dir, {"MEDCORE_HOSTNAME": "localhost"}) as server, client(server.url) as visitor:
@@ -153,6 +169,14 @@ def test_a_download_is_only_for_the_person_it_was_offered_to(staff):
     assert downloads.fetch(staff.clinician, token).data == "\ufeffż".encode()
     with pytest.raises(downloads.NotFoundError):
         downloads.fetch(staff.admin, token)
+
+
+def test_a_library_warning_does_not_put_a_patient_in_the_log(server):
+    malformed = dicom(retina()[::2, ::2], "rgb", PatientID="zqxmark" * 10, SpecificCharacterSet="ISO_IR 192")
+    file = Upload("eye.dcm", malformed.replace(b"ISO_IR 192", b"zqxmark 92"))
+    with client(server.url, "clinician") as caller:
+        assert caller.post("/api/v1/cases", **examples.request("fundus", file)).status_code == 422
+    assert "zqxmark" not in server.log.read_text()
 
 
 def test_logged_errors_say_where_but_not_what():

@@ -63,7 +63,7 @@ def confirmation(draft: Draft, view: View, marking: Marking) -> None:
         parts.notice(str(error), "problem")
         return
     parts.notice(
-        f"Check every landmark, the notch and contour ends first. Nothing is graded until you confirm. {notes}"
+        f"Check each point, the notch and contour ends first. Nothing is graded until you confirm. {notes}"
     )
     if not (marking.landmarks.mark or marking.landmarks.ruler):
         parts.text(
