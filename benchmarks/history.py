@@ -18,7 +18,7 @@ from clinic.environment import database
 from clinic.history import CaseFilter
 from clinic.methods import KINDS, method
 from clinic.records import Filing, PatientDetails, Status
-from db.models import AuditEvent, Case, Patient
+from db.models import AuditEvent, Case, Patient, now
 
 REPEATS = 7
 SEARCHES = {
@@ -71,7 +71,8 @@ def fill(actor: Actor, count: int) -> None:
     with database().writing() as session:
         session.execute(insert(Patient), patients)
         session.execute(insert(Case), cases)
-        session.execute(insert(AuditEvent), [{"user_id": actor.id, "action": "view", "detail": ""}] * count)
+        earlier = {"user_id": actor.id, "action": "view", "detail": "", "at": now() - timedelta(1)}
+        session.execute(insert(AuditEvent), [earlier] * count)
 
 
 def median_ms(action: Callable[[], object]) -> str:

@@ -71,6 +71,7 @@ class Morning:
     @staticmethod
     def keep_photograph(tab: Tab) -> None:
         consent = "The patient consents to this photograph being stored in the record"
+        tab.enter({consent: True})
         tab.enter({consent: True}, "Keep photograph")
 
 

@@ -17,12 +17,21 @@ from benchmarks.harness import PATIENCE_S
 from clinic.logins import COOKIE
 from clinic.records import Upload
 
+# A browser retries when the server closes an idle connection (after 5 s) just as it is reused; httpx does not.
+_KEEP_ALIVE = httpx.Limits(keepalive_expiry=2)
+
 
 class Tab(ExitStack):
     def __init__(self, url: str, cookie: str) -> None:
         super().__init__()
         self.http = self.enter_context(
-            httpx.Client(base_url=url, cookies={COOKIE: cookie}, trust_env=False, timeout=PATIENCE_S)
+            httpx.Client(
+                base_url=url,
+                cookies={COOKIE: cookie},
+                trust_env=False,
+                timeout=PATIENCE_S,
+                limits=_KEEP_ALIVE,
+            )
         )
         self.http.get("/_stcore/health")
         self.http.headers.update({"x-xsrftoken": self.http.cookies["_streamlit_xsrf"], "x-medcore": "1"})

@@ -3,11 +3,22 @@
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, Index, MetaData, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    MetaData,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 # The audit log refers to rows by id, so an erased row's id must never be given out again.
 _IDS_NEVER_REUSED = {"sqlite_autoincrement": True}
+_UNSIGNED = text("status = 'draft'")
 
 
 def now() -> datetime:
@@ -105,11 +116,18 @@ class Snapshot:
 class Case(Snapshot, Base):
     __tablename__ = "cases"
     __table_args__ = (
-        Index(None, "taken_on", "id"),
-        Index(None, "kind", "taken_on", "id"),
-        Index(None, "outcome", "taken_on", "id"),
-        Index(None, "status", "taken_on", "id"),
-        Index(None, "status", "priority", "taken_on", "id"),
+        # Each holds every column that a search filters on, so only the page shown is read from the table.
+        Index("ix_cases_by_date", "taken_on", "id", "status", "kind", "outcome", "patient_id"),
+        Index("ix_cases_by_patient", "patient_id", "taken_on", "status", "kind", "outcome"),
+        Index(
+            "ix_cases_worklist",
+            "priority",
+            "taken_on",
+            "id",
+            "status",
+            sqlite_where=_UNSIGNED,
+            postgresql_where=_UNSIGNED,
+        ),
         UniqueConstraint("origin", "item"),
         _IDS_NEVER_REUSED,
     )
@@ -117,7 +135,7 @@ class Case(Snapshot, Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     uuid: Mapped[str]
     kind: Mapped[str]
-    patient_id: Mapped[int] = mapped_column(ForeignKey("patients.id"), index=True)
+    patient_id: Mapped[int] = mapped_column(ForeignKey("patients.id"))
     author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     revision: Mapped[int]
     # The draft or request that made the case, and which of its items this is: saving twice makes one case.

@@ -117,19 +117,23 @@ def _create_tables() -> None:
         sa.UniqueConstraint("origin", "item", name=op.f("uq_cases_origin_item")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_cases_kind_taken_on_id"), "cases", ["kind", "taken_on", "id"], unique=False)
     op.create_index(
-        op.f("ix_cases_outcome_taken_on_id"), "cases", ["outcome", "taken_on", "id"], unique=False
-    )
-    op.create_index(op.f("ix_cases_patient_id"), "cases", ["patient_id"], unique=False)
-    op.create_index(
-        op.f("ix_cases_status_priority_taken_on_id"),
+        "ix_cases_by_date",
         "cases",
-        ["status", "priority", "taken_on", "id"],
+        ["taken_on", "id", "status", "kind", "outcome", "patient_id"],
         unique=False,
     )
-    op.create_index(op.f("ix_cases_status_taken_on_id"), "cases", ["status", "taken_on", "id"], unique=False)
-    op.create_index(op.f("ix_cases_taken_on_id"), "cases", ["taken_on", "id"], unique=False)
+    op.create_index(
+        "ix_cases_by_patient", "cases", ["patient_id", "taken_on", "status", "kind", "outcome"], unique=False
+    )
+    op.create_index(
+        "ix_cases_worklist",
+        "cases",
+        ["priority", "taken_on", "id", "status"],
+        unique=False,
+        sqlite_where=sa.text("status = 'draft'"),
+        postgresql_where=sa.text("status = 'draft'"),
+    )
     op.create_table(
         "local_models",
         sa.Column("id", sa.Integer(), nullable=False),
