@@ -1,4 +1,4 @@
-"""Twenty clinicians at once: `python -m benchmarks.load [UPLOADS]`."""
+"""Twenty clinicians at once: `python -m benchmarks.load [UPLOADS [MEAN SECONDS BETWEEN ACTIONS]]`."""
 
 import random
 import sys
@@ -18,13 +18,12 @@ from benchmarks.tab import Tab
 from clinic.records import Upload
 
 CLINICIANS = 20
-MEAN_PAUSE_S = 1.5  # between actions: several times quicker than people work
 SIGN_EVERY = 4  # the rest are saved for the worklist
 
 
 class Morning:
-    def __init__(self, server: Server, uploads: int) -> None:
-        self.server, self.uploads = server, uploads
+    def __init__(self, server: Server, uploads: int, pause_s: int) -> None:
+        self.server, self.uploads, self.pause_s = server, uploads, pause_s
         self.process = psutil.Process(server.process.pid)
         self.files = {
             "fundus": examples.fundus_photograph(3072, 2048),
@@ -38,7 +37,7 @@ class Morning:
         chance = random.Random(number)
 
         def act(name: str, action: Callable[[], object]) -> None:
-            time.sleep(chance.expovariate(1 / MEAN_PAUSE_S))
+            time.sleep(self.pause_s * chance.expovariate(1))
             start = time.perf_counter()
             action()
             self.seconds[name].append(time.perf_counter() - start)
@@ -75,11 +74,11 @@ class Morning:
         tab.enter({consent: True}, "Keep photograph")
 
 
-def main(uploads: int = 2000) -> None:
+def main(uploads: int = 2000, pause_s: int = 4) -> None:
     with scratch_clinic() as folder:
         cookies = [new_cookie(f"clinician {number}") for number in range(CLINICIANS)]
         with Server(folder) as server, ThreadPoolExecutor(CLINICIANS) as pool:
-            morning, start = Morning(server, uploads), time.perf_counter()
+            morning, start = Morning(server, uploads, pause_s), time.perf_counter()
             list(pool.map(morning.work, range(CLINICIANS), cookies))  # any error ends the run
             elapsed, busy = time.perf_counter() - start, sum(morning.process.cpu_times()[:2])
     seconds = morning.seconds | {"All": [each for times in morning.seconds.values() for each in times]}

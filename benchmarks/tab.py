@@ -17,7 +17,7 @@ from benchmarks.harness import PATIENCE_S
 from clinic.logins import COOKIE
 from clinic.records import Upload
 
-# A browser retries when the server closes an idle connection (after 5 s) just as it is reused; httpx does not.
+# A browser retries if the server closes an idle connection (at 5 s) just as it is reused; httpx does not.
 _KEEP_ALIVE = httpx.Limits(keepalive_expiry=2)
 
 

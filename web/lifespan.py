@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from clinic import jobs, reports
 from clinic.environment import Environment, close_database, database
@@ -73,5 +74,6 @@ def _work(stop: threading.Event) -> None:
         reports.warm_up()
     except Exception:
         logging.getLogger(__name__).exception("Warming up failed")
+    threadpool_limits(1)  # cases run side by side, and idle BLAS threads would spin on their cores
     gc.freeze()  # what is loaded by now lives as long as the server, so collections need not walk it
     jobs.serve(stop)
