@@ -3,7 +3,6 @@
 import random
 import statistics
 import sys
-import time
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
@@ -11,6 +10,7 @@ from functools import partial
 from sqlalchemy import insert
 
 from benchmarks import examples, harness
+from benchmarks.interfaces.meter import seconds
 from benchmarks.scratch_clinic import PASSWORD, new_cookie, print_table, scratch_clinic
 from clinic import filing, history, logins
 from clinic.access import Actor
@@ -76,12 +76,7 @@ def fill(actor: Actor, count: int) -> None:
 
 
 def median_ms(action: Callable[[], object]) -> str:
-    def once() -> float:
-        start = time.perf_counter()
-        action()
-        return time.perf_counter() - start
-
-    return f"{statistics.median(once() for _ in range(REPEATS)) * 1000:.0f}"
+    return f"{statistics.median(seconds(action) for _ in range(REPEATS)) * 1000:.0f}"
 
 
 def main(count: int = 100_000) -> None:

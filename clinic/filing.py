@@ -36,9 +36,10 @@ def save(
     if password is not None:
         passwords.verify(actor.name, password, "signature")
     with acting(actor, Role.CLINICIAN) as session:
-        saved = _saved_items(session, actor, draft_id)
-        if session.get(Draft, draft_id) is None and all(filing.item in saved for filing in filings):
-            return _file(session, actor, "", draft_id, filings)
+        if session.get(Draft, draft_id) is None:
+            saved = _saved_items(session, actor, draft_id)
+            if all(filing.item in saved for filing in filings):
+                return _file(session, actor, "", draft_id, filings)
         draft = drafts.owned(session, actor, draft_id)
         if draft.case_id:
             raise InputError("This is a correction of a saved case. Save it as a new version of that case.")
