@@ -7,8 +7,8 @@ import pandas as pd
 
 from medcore.errors import InputError
 from medcore.fna.arrays import Floats
-from medcore.fna.features import NAMES, Origin
-from medcore.fna.model import AT_ODDS_SDS, MAGNIFICATIONS, Call, Model
+from medcore.fna.features import Origin
+from medcore.fna.model import AT_ODDS_SDS, MAGNIFICATIONS, SLIPS, Call, Model
 from medcore.fna.table import MassTable
 
 REMOTE = (
@@ -21,8 +21,7 @@ AT_ODDS = (
 )
 SCALE_DEPENDENT = (
     f"The call would change at another magnification (×{min(MAGNIFICATIONS)} to ×{max(MAGNIFICATIONS)}, "
-    f"or what "
-    "its shape suggests), and this laboratory's magnification is not confirmed."
+    "or what its shape suggests), and this laboratory's magnification is not confirmed."
 )
 _WRONG_ORIGIN = {
     Origin.TABLE: "Measured from a micrograph: only a local model trained on such rows may score it.",
@@ -81,7 +80,7 @@ def analyse(table: MassTable, model: Model, *, checked: bool = False) -> Analysi
     remote = np.flatnonzero(usable)[scores.remote]
     for row, surprise in zip(remote, model.surprise(table.features[remote]), strict=True):
         if surprise.max() > AT_ODDS_SDS:
-            reason[row] = AT_ODDS.format(NAMES[surprise.argmax()])
+            reason[row] = AT_ODDS.format(SLIPS[surprise.argmax()])
     calls = np.array([call.value for call in Call], object)[scores.leaning.astype(int) + 1]
 
     rows = pd.DataFrame(

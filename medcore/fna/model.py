@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from medcore.errors import InputError
 from medcore.fna.arrays import Flags, Floats
 from medcore.fna.ensemble import Ensemble, in_blocks, signed_root
-from medcore.fna.features import LENGTH_POWER, RADIUS, Origin, magnified
+from medcore.fna.features import CHARACTERISTICS, COUNT, LENGTH_POWER, NAMES, RADIUS, Origin, magnified
 from medcore.fna.hyperspheres import squared_distances
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -23,6 +23,9 @@ BENIGN_BELOW = 0.05
 MALIGNANT_ABOVE = 0.85
 MAGNIFICATIONS = (0.8, 1.25, 0.9, 1.12)  # the ends first, since they overturn the most calls
 AT_ODDS_SDS = 7  # no held-out public case reaches it
+# What a slip can rescale: one value, or a characteristic's mean, SE and worst together.
+SLIPS = (*NAMES, *(name.capitalize() for name in CHARACTERISTICS))
+_SLIPPED = np.hstack([np.eye(COUNT), np.tile(np.eye(len(CHARACTERISTICS)), (3, 1))])
 _SAME_CASE = 1e-4  # squared distance, in SDs; two different public cases are never nearer than 0.5
 _LOG_OFFSET = 0.1  # of a feature's mean, so that zero has a logarithm
 _RIDGE = 0.03  # lets near-duplicates, such as radius and area, differ by rounding
@@ -130,7 +133,7 @@ class Model:
         return features[:, RADIUS] / np.exp(_shape_terms(features) @ self._radius_from_shape)
 
     def surprise(self, features: Floats) -> Floats:
-        """Return how many SDs each value lies from what the row's other 29 predict.
+        """Return how many SDs each of the `SLIPS` lies from what the rest of its row predicts.
 
         A slipped decimal point can be physically possible, stay near a sphere, and still reverse a call.
         """
@@ -144,7 +147,9 @@ class Model:
         centre, spread = logs.mean(axis=0), np.maximum(logs.std(axis=0), _LEAST_SCALE)
         standard = (logs - centre) / spread
         precision = np.linalg.inv(standard.T @ standard / len(logs) + _RIDGE * np.eye(len(centre)))
-        return offset, centre, precision / np.sqrt(precision.diagonal()) / spread[:, None]
+        slips = _SLIPPED / spread[:, None]
+        residuals = precision @ slips
+        return offset, centre, residuals / np.sqrt((slips * residuals).sum(axis=0)) / spread[:, None]
 
     @cached_property
     def _root_moments(self) -> tuple[Floats, Floats]:
