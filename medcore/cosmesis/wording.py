@@ -4,6 +4,7 @@ from datetime import date
 
 from medcore.cosmesis.grading import Surgery, Verdict
 from medcore.cosmesis.measures import P_FORMS, UNITS, Measurement
+from medcore.wording import percent
 
 SCALES = {"mark": "From the skin mark", "ruler": "From two points", "estimated": "Estimated"}
 DAYS_A_MONTH = 30.44
@@ -22,11 +23,6 @@ def factor(name: str, value: float) -> str:
         if name in (*UNITS, *P_FORMS)
         else f"{name.capitalize()} {value:g}"
     )
-
-
-def percent(probability: float) -> str:
-    """Return a probability, never as 0% or 100%."""
-    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def chances(verdict: Verdict) -> str:

@@ -11,6 +11,7 @@ from medcore.fna.arrays import Floats
 from medcore.fna.ensemble import in_blocks
 from medcore.fna.features import COUNT, LABELS
 from medcore.fna.model import Model
+from medcore.wording import percent
 
 Pair = tuple[float, float]
 
@@ -95,11 +96,6 @@ class MassResult:
         if self.probability is None:
             return self.outcome.words
         return f"{self.outcome.words}: {percent(self.probability)} probability of malignancy"
-
-
-def percent(probability: float) -> str:
-    """Return a probability in whole percent, never as 0% or 100%."""
-    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def outcomes(analysis: Analysis) -> list[Outcome]:

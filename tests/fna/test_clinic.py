@@ -72,8 +72,8 @@ def test_each_row_becomes_a_case_that_holds_only_itself(staff):
         ({"patient": ["P-001", "P-002"]}, {}, "several patients"),
         ({"patient": "P-002"}, {}, "belongs to patient P-002"),
         ({"side": "R"}, {"side": Side.LEFT}, "Check the side"),
-        ({}, {"method": "best"}, "must be one of"),
-        ({}, {"checked": True}, "Unknown options"),
+        ({}, {"method": "best"}, "option method is wrong"),
+        ({}, {"checked": True}, "option checked is wrong"),
     ],
 )
 def test_a_submission_that_contradicts_itself_is_refused(staff, columns, options, cause):

@@ -3,15 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.fna_accuracy import one_repeat
+from benchmarks.fna.accuracy import one_repeat
 from medcore.errors import InputError
 from medcore.fna import MalignancyClassifier, charts
 from medcore.fna.analysis import analyse
-from medcore.fna.explanation import Explainer, Outcome, percent
+from medcore.fna.explanation import Explainer, Outcome
 from medcore.fna.features import Origin, find_faults, magnified
 from medcore.fna.model import EVIDENCE, Model, Recipe, shipped_model, train_model
 from medcore.fna.table import read_masses
 from medcore.fna.validation import performance
+from medcore.wording import percent
 from tests.fna.tables import (
     CLEAR_BENIGN,
     CLEAR_CANCER,
@@ -112,6 +113,14 @@ def test_no_slip_in_one_value_of_a_public_case_gives_a_wrong_call(factor):
     possible = ~find_faults(slipped).any(axis=1)
     wrong = np.where(MALIGNANT, -1, 1).repeat(30)[possible]
     assert not (shipped_model().score(slipped[possible], checked=True).leaning == wrong).any()
+
+
+def test_a_characteristic_in_other_units_is_withheld_by_name():
+    table = frame(~MALIGNANT)
+    table[["texture_mean", "texture_se", "texture_worst"]] /= 10
+    rows = analysed(table, checked=True).rows
+    assert set(rows["call"]) == {""}
+    assert rows["reason"].str.startswith("Texture is at odds").mean() > 0.95
 
 
 def test_a_mass_whose_values_agree_can_still_be_far_outside_both_spheres():

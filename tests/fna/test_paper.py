@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from benchmarks.fna_solver import solve_with_clarabel
+from benchmarks.fna.solver import solve_with_clarabel
 from medcore.fna import MalignancyClassifier, SCHClassifier
 from medcore.fna.confidence import Partitions
 from medcore.fna.hyperspheres import rbf_kernel, solve_sphere

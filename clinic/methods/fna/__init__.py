@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
+from pydantic import BaseModel
+
 from clinic.access import Actor
 from clinic.jobs import RunningJob
-from clinic.method import Figure, Findings, Measure, Method
+from clinic.method import Figure, Findings, Measure, Method, parse_options
 from clinic.methods.fna import scoring
 from clinic.records import CaseRecord, Filing, Json, Side, Upload
 from clinic.text import fold
 from medcore.errors import InputError
-from medcore.fna.explanation import MassResult, Outcome, percent
+from medcore.fna.explanation import MassResult, Outcome
 from medcore.fna.features import NAMES
 from medcore.fna.model import BENIGN_BELOW, MALIGNANT_ABOVE, Recipe, shipped_version
 from medcore.fna.table import csv_file
+from medcore.wording import percent
 
 YOKOHAMA = {
     "insufficient": "Insufficient",
@@ -25,7 +28,12 @@ YOKOHAMA = {
 }
 _MEANS_CANCER = {"benign": False, "suspicious": True, "malignant": True}
 MAX_MASSES_A_PATIENT = 20  # a longer table is a whole laboratory's, and must not be filed under one person
-_OPTIONS = ("site", "accession", "method")
+
+
+class _Options(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    site: str | None = None
+    accession: str | None = None
+    method: Recipe = Recipe.DEFAULT
 
 
 def statements(result: MassResult) -> list[str]:
@@ -104,15 +112,14 @@ class Fna(Method):
     def submit(self, actor: Actor, uploads: Sequence[Upload], options: Json, blank: Filing) -> list[Filing]:
         if len(uploads) != 1:
             raise InputError("Send exactly one table.")
-        if unknown := set(options) - set(_OPTIONS):
-            raise InputError(f"Unknown options: {', '.join(sorted(unknown))}. Use {', '.join(_OPTIONS)}.")
+        chosen = parse_options(_Options, options)
         table = scoring.read(uploads[0].data)
         if len(table.ids) > MAX_MASSES_A_PATIENT:
             raise InputError(
                 f"The table has {len(table.ids):,} rows, but a request is for one patient's masses, "
                 f"{MAX_MASSES_A_PATIENT} at most. Send each patient's rows separately."
             )
-        batch = scoring.score(table, scoring.scorer_for(actor, table, options.get("method", Recipe.DEFAULT)))
+        batch = scoring.score(table, scoring.scorer_for(actor, table, chosen.method))
         stated = {role: batch.stated(role) for role in ("patient", "side", "site", "accession")}
         if len({fold(patient) for patient in stated["patient"]} - {""}) > 1:
             raise InputError("The table names several patients. Send each patient's rows separately.")
@@ -123,7 +130,7 @@ class Fna(Method):
                     f"Row {row + 1} says {side}, but the request says {blank.side}. Check the side."
                 )
             blanks[row] = replace(blank, side=side or blank.side, named_in_files=(stated["patient"][row],))
-            details[row] = {key: stated[key][row] or options.get(key) for key in ("site", "accession")}
+            details[row] = {key: stated[key][row] or getattr(chosen, key) for key in ("site", "accession")}
         return batch.filings(blanks, details)
 
     def warm_up(self) -> None:

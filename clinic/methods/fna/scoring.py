@@ -12,7 +12,6 @@ from clinic.access import Actor
 from clinic.filing import MAX_CASES_AT_ONCE
 from clinic.records import Assessment, Filing, Json, Priority, Side, Upload
 from clinic.text import clean
-from medcore.errors import InputError
 from medcore.fna.analysis import Analysis, analyse
 from medcore.fna.explanation import Backdrop, Explainer, MassResult, Outcome, outcomes
 from medcore.fna.features import NAMES, Origin, plain
@@ -124,8 +123,6 @@ def read(data: bytes) -> MassTable:
 
 def scorer_for(actor: Actor, table: MassTable, recipe: str = Recipe.DEFAULT) -> Scorer:
     """Choose the active local model if the rows were measured as its own were, or else a shipped one."""
-    if recipe not in list(Recipe):
-        raise InputError(f"The method must be one of: {', '.join(Recipe)}.")
     origin = Origin.MICROGRAPH if table.from_micrograph.mean() > 0.5 else Origin.TABLE
     for local in local_models.versions(actor, KIND):
         if local.active and local.report["origin"] == origin and recipe == Recipe.DEFAULT:

@@ -12,7 +12,8 @@ from medcore.cosmesis.charts.canvas import GRADE_COLOURS, Canvas
 from medcore.cosmesis.grading import Verdict
 from medcore.cosmesis.measures import Measurement
 from medcore.cosmesis.planes import GRADES
-from medcore.cosmesis.wording import factor, percent
+from medcore.cosmesis.wording import factor
+from medcore.wording import percent
 
 
 def contributions_chart(verdict: Verdict, width: int = 330) -> alt.LayerChart:

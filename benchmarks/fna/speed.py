@@ -1,4 +1,4 @@
-"""FNA timings against their targets: python -m benchmarks.fna_speed"""
+"""FNA timings against their targets: python -m benchmarks.fna.speed"""
 
 import os
 import subprocess
@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from benchmarks import harness
-from benchmarks.fna_solver import solve_with_clarabel
+from benchmarks.fna.solver import solve_with_clarabel
 from medcore.fna import MalignancyClassifier, SCHClassifier
 from medcore.fna.arrays import Flags, Floats
 from medcore.fna.example import public_cases

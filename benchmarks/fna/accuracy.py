@@ -1,4 +1,4 @@
-"""Every FNA accuracy figure: python -m benchmarks.fna_accuracy [--seed N] [--repeats N] [--write]"""
+"""Every FNA accuracy figure: python -m benchmarks.fna.accuracy [--seed N] [--repeats N] [--write]"""
 
 import argparse
 import json
