@@ -1,6 +1,7 @@
 """A file's bytes to a validated, upright sRGB photograph."""
 
 import io
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
@@ -10,8 +11,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from medcore.errors import InputError
+from medcore.intake.depth import to_8_bits
 from medcore.intake.limits import MAX_BYTES, MAX_PIXELS, check_bytes, too_many_pixels
 from medcore.intake.tags import ImageTags, tag_date, tag_text
 
@@ -33,7 +36,7 @@ _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
 _QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
 _PNG_DEPTH_OFFSET = 24  # bytes; the bit depth's place in a PNG header
-_SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # bits that cameras put in a 16-bit file
+_LOSSLESS_JPEG = re.compile(rb"\xff\xc3\x00[\x0b\x11\x14]\x08")  # its frame header, with 1, 3 or 4 channels
 _DAMAGED = "The file is damaged or cut short. Export or copy the photograph again."
 
 
@@ -145,10 +148,10 @@ def _enable_heif() -> tuple[str, ...]:
 def _decode(image: Image.Image, data: bytes, tags: ImageTags, min_side: int | None) -> Photo:
     profile = image.info.get("icc_profile")
     if _has_16_bits(image, data):
-        image = _to_8_bits(image, data)
+        image = _from_16_bits(image, data)
     factor = next((f for f in (8, 4, 2) if min_side and min(image.size) // f >= min_side), 1)
     size = image.size
-    drafted = image.draft(None, (size[0] // factor, size[1] // factor))
+    drafted = factor > 1 and _can_draft(image) and image.draft(None, (size[0] // factor, size[1] // factor))
     image.load()
     if image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
         size = size[1], size[0]
@@ -159,21 +162,25 @@ def _decode(image: Image.Image, data: bytes, tags: ImageTags, min_side: int | No
     return Photo(np.asarray(_to_srgb(image, profile)), size, tags)
 
 
+def _can_draft(image: Image.Image) -> bool:
+    """libjpeg cannot scale a lossless JPEG, though Pillow would ask it to."""
+    if not isinstance(image, JpegImageFile) or not isinstance(image.fp, io.BytesIO):
+        return False
+    return not _LOSSLESS_JPEG.search(image.fp.getvalue(), 0, image.fp.tell())
+
+
 def _has_16_bits(image: Image.Image, data: bytes) -> bool:
     if image.format == "TIFF":
         return bool(np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) > 8)
     return image.format == "PNG" and data[_PNG_DEPTH_OFFSET] == 16
 
 
-def _to_8_bits(image: Image.Image, data: bytes) -> Image.Image:
-    """Scale by the depth in use: Pillow keeps the high byte, which leaves 12-bit data nearly black."""
+def _from_16_bits(image: Image.Image, data: bytes) -> Image.Image:
+    """Decode with OpenCV, since Pillow keeps only the high byte."""
     samples: np.ndarray | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if samples is None or samples.dtype != np.uint16:
         raise InputError("The file is damaged, or is not an 8-bit or 16-bit photograph. Export it again.")
-    colour = samples[..., 2::-1] if samples.ndim == 3 else samples
-    depth = next(bits for bits in _SENSOR_DEPTHS if int(colour.max()) < 2**bits)
-    colour >>= depth - 8
-    scaled = Image.fromarray(colour.astype(np.uint8))
+    scaled = Image.fromarray(to_8_bits(samples[..., 2::-1] if samples.ndim == 3 else samples))
     if samples.shape[2:] == (4,):
         scaled.putalpha(Image.fromarray((samples[..., 3] >> 8).astype(np.uint8)))
     if image.format == "PNG":  # OpenCV has already turned a TIFF upright.

@@ -1,7 +1,6 @@
 import io
-import struct
-import zlib
 from datetime import date
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,11 +10,13 @@ import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
+from pydicom.encaps import encapsulate, generate_frames
 from skimage.data import retina
 
 from medcore.errors import InputError
 from medcore.intake.image import MAX_BYTES, ImageTags, display_jpeg, read_image, read_image_file
 from tests.fundus.files import dicom, encoded
+from tests.intake import oversized
 
 CLEAN = np.ascontiguousarray(retina()[200:1160:4, 100:1380:4])
 SIZE = (320, 240)
@@ -41,6 +42,11 @@ def heic():
     return buffer.getvalue()
 
 
+def dicom_of(jpeg):
+    return dicom(CLEAN, "jpeg", PixelData=encapsulate([jpeg]))
+
+
+ADOBE_YCBCR = b"\xff\xee\x00\x0eAdobe\x00\x64\0\0\0\0\x01"
 WIDE = CLEAN.astype(np.uint16)
 LOSSLESS = {
     "png": lambda: encoded(CLEAN, "PNG"),
@@ -53,12 +59,19 @@ LOSSLESS = {
     "png 16-bit": lambda: cv2.imencode(".png", WIDE[..., ::-1] * 257)[1].tobytes(),
     "png alpha": lambda: encoded(np.dstack([CLEAN, np.full(CLEAN.shape[:2], 255, np.uint8)]), "PNG"),
     "dicom rgb": lambda: dicom(CLEAN),
+    "dicom 12 bits in 16": lambda: dicom(
+        CLEAN, BitsAllocated=16, BitsStored=16, HighBit=15, PixelData=(WIDE * 16).tobytes()
+    ),
 }
 LOSSY = {
     "jpeg": lambda: encoded(CLEAN, "JPEG", quality=95),
     "jpeg progressive": lambda: encoded(CLEAN, "JPEG", quality=95, progressive=True),
     "dicom ybr": lambda: dicom(CLEAN, "ybr"),
     "dicom jpeg": lambda: dicom(CLEAN, "jpeg"),
+    "dicom jpeg with Adobe's marker": lambda: dicom_of(
+        b"\xff\xd8" + ADOBE_YCBCR + encoded(CLEAN, quality=95)[2:]
+    ),
+    "dicom jpeg with EXIF": lambda: dicom_of(encoded(CLEAN, quality=95, exif=orientation(6))),
     "heic": heic,
 }
 
@@ -132,21 +145,63 @@ def test_other_files_are_refused(data, cause):
         read_image(data)
 
 
-@pytest.mark.parametrize("side", [8_100, 60_000])
-def test_too_many_pixels_are_refused_from_the_header(side):
-    data = bytearray(encoded(CLEAN, "PNG"))
-    data[16:24] = struct.pack(">II", side, side)
-    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    with pytest.raises(InputError, match="64 megapixels"):
-        read_image(bytes(data))
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("name", oversized.IMAGES)
+def test_an_oversized_photograph_is_refused_with_the_cause(name):
+    make, cause = oversized.IMAGES[name]
+    with pytest.raises(InputError, match=cause):
+        read_image(make())
+
+
+def pydicoms_own(name):
+    return (Path(pydicom.__file__).parent / "data" / "test_files" / name).read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("compressed", "plain", "error"),
+    [
+        ("SC_rgb_jpeg_gdcm.dcm", "SC_rgb_rle.dcm", 0),  # lossless
+        ("SC_rgb_gdcm_KY.dcm", "SC_rgb_rle.dcm", 0.1),  # JPEG 2000
+        ("SC_rgb_dcmtk_+eb+cr.dcm", "SC_rgb_rle.dcm", 1),
+        ("SC_rgb_dcmtk_+eb+cy+s2.dcm", "SC_rgb_rle.dcm", 1),
+        ("SC_jpeg_no_color_transform.dcm", "SC_rgb_jpeg_dcmd.dcm", 1),  # only the header says RGB
+        ("SC_rgb_jpeg.dcm", "SC_rgb_jpeg_dcmd.dcm", 1),  # its Adobe marker is cut short
+    ],
+)
+def test_other_programs_dicom_files_keep_their_colours(compressed, plain, error):
+    expected = pydicom.dcmread(io.BytesIO(pydicoms_own(plain))).pixel_array
+    assert np.abs(read_image(pydicoms_own(compressed)).pixels.astype(int) - expected).mean() <= error
+
+
+def test_a_lossless_jpeg_is_reduced_after_decoding():
+    wrapped = pydicoms_own("SC_rgb_jpeg_gdcm.dcm")
+    bare = next(generate_frames(pydicom.dcmread(io.BytesIO(wrapped)).PixelData))
+    expected = np.asarray(Image.fromarray(read_image(wrapped).pixels).reduce(4))
+    for data in (wrapped, bare):
+        np.testing.assert_array_equal(read_image(data, min_side=25).pixels, expected)
+
+
+def test_lossless_ybr_is_converted():
+    dataset = pydicom.dcmread(io.BytesIO(pydicoms_own("SC_rgb_jpeg_gdcm.dcm")))
+    stored = read_image(pydicoms_own("SC_rgb_rle.dcm")).pixels
+    dataset.PhotometricInterpretation = "YBR_FULL"
+    dataset.save_as(buffer := io.BytesIO())
+    expected = pydicom.pixels.convert_color_space(stored.copy(), "YBR_FULL", "RGB")
+    assert np.abs(read_image(buffer.getvalue()).pixels.astype(int) - expected).max() <= 2
 
 
 @pytest.mark.parametrize(
-    ("tags", "cause"), [({"Rows": 9000, "Columns": 9000}, "megapixels"), ({"NumberOfFrames": 9}, "frames")]
+    ("make", "cause"),
+    [
+        (lambda: dicom(CLEAN, PhotometricInterpretation="HSV"), "colour model"),
+        (lambda: pydicoms_own("JPGExtended.dcm"), "12-bit compression"),
+        (lambda: dicom(CLEAN, "jpeg", PixelData=encapsulate([encoded(CLEAN)] * 2)), "several frames"),
+    ],
 )
-def test_oversized_dicom_is_refused(tags, cause):
+def test_dicom_that_would_be_misread_is_refused(make, cause):
     with pytest.raises(InputError, match=cause):
-        read_image(dicom(CLEAN, **tags))
+        read_image(make())
 
 
 def test_unsupported_dicom_compression_is_named():
@@ -171,11 +226,12 @@ def test_the_display_copy_is_small_and_carries_no_metadata():
 
 
 SMALL = [encoded(CLEAN[:24, :24], kind) for kind in ("JPEG", "PNG", "TIFF", "BMP", "WEBP")]
+SMALL += [dicom(CLEAN[:8, :8]), dicom(CLEAN[:8, :8], "jpeg"), pydicoms_own("SC_rgb_jpeg_gdcm.dcm")]
 
 
 @pytest.mark.filterwarnings("ignore")
 @settings(derandomize=True, deadline=None, max_examples=200, database=None)
-@given(st.sampled_from([*SMALL, dicom(CLEAN[:8, :8])]), st.floats(0, 0.99), st.binary(min_size=1, max_size=4))
+@given(st.sampled_from(SMALL), st.floats(0, 0.99), st.binary(min_size=1, max_size=4))
 def test_a_corrupted_file_is_read_or_plainly_refused(data, place, noise):
     start = int(place * len(data))
     try:
@@ -184,3 +240,32 @@ def test_a_corrupted_file_is_read_or_plainly_refused(data, place, noise):
         assert str(error).endswith(".")
     else:
         assert photo.pixels.shape == (photo.size[1], photo.size[0], 3)
+
+
+def png_16_bit(pixels, code):
+    exif = [np.frombuffer(orientation(code).removeprefix(b"Exif\0\0"), np.uint8)]
+    wide = pixels[..., ::-1].astype(np.uint16) * 257
+    return cv2.imencodeWithMetadata(".png", wide, [cv2.IMAGE_METADATA_EXIF], exif)[1].tobytes()
+
+
+WRITERS = {
+    "png": lambda pixels, code: encoded(pixels, "PNG", exif=orientation(code)),
+    "tiff": lambda pixels, code: encoded(pixels, "TIFF", exif=orientation(code)),
+    "tiff lzw": lambda pixels, code: encoded(pixels, "TIFF", exif=orientation(code), compression="tiff_lzw"),
+    "webp": lambda pixels, code: encoded(pixels, "WEBP", exif=orientation(code), lossless=True),
+    "png 16-bit": png_16_bit,
+    "tiff 16-bit": lambda pixels, code: tiff(pixels.astype(np.uint16) * 257, extratags=[(274, "H", 1, code)]),
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@given(st.integers(2, 40), st.integers(2, 40), st.integers(1, 8), st.none() | st.integers(1, 20))
+def test_any_size_and_orientation_comes_back_upright(kind, height, width, code, min_side):
+    """A mirrored photograph would swap the eyes or the breasts."""
+    upright = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
+    stored = upright[:: -1 if code in (3, 4, 7, 8) else 1, :: -1 if code in (2, 3, 6, 7) else 1]
+    photo = read_image(WRITERS[kind](stored.swapaxes(0, 1) if code > 4 else stored, code), min_side=min_side)
+    factor = max(f for f in (1, 2, 4, 8) if f == 1 or (min_side and min(height, width) // f >= min_side))
+    assert photo.size == (width, height)
+    np.testing.assert_array_equal(photo.pixels, Image.fromarray(upright).reduce(factor))
