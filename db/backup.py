@@ -100,10 +100,7 @@ def _copy(source: Engine, target: Engine) -> None:
         with source.raw_connection() as origin, target.raw_connection() as copy:
             origin.backup(copy.driver_connection)
         return
-    snapshot = (
-        source if source.name == "sqlite" else source.execution_options(isolation_level="REPEATABLE READ")
-    )
-    with snapshot.connect() as reader, target.execution_options(writing=True).begin() as writer:
+    with source.connect() as reader, target.execution_options(writing=True).begin() as writer:
         Base.metadata.drop_all(writer)
         writer.execute(text("DROP TABLE IF EXISTS alembic_version"))
         schema.migrate(writer, str(schema.stored_version(reader)))

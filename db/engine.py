@@ -5,19 +5,20 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
 
 from medcore.errors import MedCoreError
 
 LOCK_WAIT_S = 30
 _POSTGRES_WRITE_LOCK = 0x4D6564  # any number, as long as every server uses the same one
-_POSTGRES_DISK_FULL = "53100"
+_POSTGRES_DISK_FULL, _POSTGRES_LOCK_TIMEOUT = "53100", "55P03"
 
 
 class StorageError(MedCoreError):
@@ -40,11 +41,11 @@ def connect(address: str | URL) -> Engine:
         engine = create_engine(
             url,
             hide_parameters=True,
-            json_serializer=partial(json.dumps, allow_nan=False, separators=(",", ":")),
+            json_serializer=_json_text,
             pool_pre_ping=url.get_backend_name() != "sqlite",
             max_overflow=25,
         )
-    except (ArgumentError, ModuleNotFoundError):
+    except (ArgumentError, ModuleNotFoundError, TypeError, ValueError):
         raise StorageError(
             "The database address must be sqlite:///FILE or postgresql://USER@HOST/NAME, "
             "and PostgreSQL needs MedCore's `postgres` extra."
@@ -55,21 +56,39 @@ def connect(address: str | URL) -> Engine:
     return engine
 
 
+def _json_text(value: Any) -> str:
+    text = to_json(value).decode()  # the json module would take half of the time that a batch takes to save
+    if "NaN" in text or "Infinity" in text:
+        json.dumps(value, allow_nan=False)  # raises unless they are only words in a string
+    return text
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None  # `_begin` opens transactions; the driver would skip reads and DDL
     connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_S * 1000}")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute(
+        "PRAGMA fullfsync = ON"
+    )  # on macOS, a plain fsync leaves the data in the drive's cache
     connection.execute("PRAGMA secure_delete = ON")
 
 
 def _begin(connection: Connection) -> None:
-    """Let one writer in at a time, so that what an operation checked still holds when it commits."""
+    """Let one writer in at a time, so that what an operation checked still holds when it commits.
+
+    A reader sees the database as it stood at one moment.
+    """
     writing = connection.get_execution_options().get("writing", False)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
     elif writing:
+        # At a stricter level, which a server may default to, the snapshot would date from before the wait.
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(LOCK_WAIT_S * 1000)}")
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_POSTGRES_WRITE_LOCK})")
+    else:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
 
 @contextmanager
@@ -79,16 +98,14 @@ def storage_errors() -> Iterator[None]:
         yield
     except (IntegrityError, ProgrammingError):
         raise
-    except (DatabaseError, sqlite3.DatabaseError) as error:
+    except (DatabaseError, sqlite3.DatabaseError, PoolTimeoutError) as error:
         cause = getattr(error, "orig", error)
-        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or (
-            getattr(cause, "sqlstate", "") == _POSTGRES_DISK_FULL
-        ):
+        code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, _POSTGRES_DISK_FULL):
             problem = "The disk is full or cannot be written. Free some space, then try again."
         elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             problem = "The file is damaged or is not a database. Use a sound backup."
-        elif code == sqlite3.SQLITE_BUSY:
+        elif code in (sqlite3.SQLITE_BUSY, _POSTGRES_LOCK_TIMEOUT) or isinstance(error, PoolTimeoutError):
             problem = "The database is busy. Try again in a minute."
         else:
             problem = "The database cannot be reached. Check its address and that it is running."

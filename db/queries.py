@@ -3,13 +3,24 @@
 from collections.abc import Collection
 from datetime import date
 from itertools import islice
+from typing import Any, TypeVar
 
-from sqlalchemy import Select, delete, exists, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, delete, exists, false, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from db.models import Attachment, Case, DraftFile, File, Patient
 
+Row = TypeVar("Row", Case, Patient)
 _IDS_AT_ONCE = 5000
+
+
+def has_id(column: InstrumentedAttribute[Any], number: int) -> ColumnElement[bool]:
+    """Match a number that someone typed. PostgreSQL raises on one that is too large for the column."""
+    return column == number if 0 < number < 2**31 else false()
+
+
+def by_id(session: Session, table: type[Row], number: int) -> Row | None:
+    return session.scalar(select(table).where(has_id(table.id, number)))
 
 
 def matching_cases(
@@ -26,7 +37,9 @@ def matching_cases(
     if words:
         found = [Patient.search_text.contains(word, autoescape=True) for word in words]
         query = query.where(Case.patient_id.in_(select(Patient.id).where(*found)))
-    for column, value in ((Case.patient_id, patient_id), (Case.kind, kind), (Case.outcome, outcome)):
+    if patient_id:
+        query = query.where(has_id(Case.patient_id, patient_id))
+    for column, value in ((Case.kind, kind), (Case.outcome, outcome)):
         if value:
             query = query.where(column == value)
     if since:
