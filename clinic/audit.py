@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from clinic.access import Actor, Role, acting
 from db.models import AuditEvent, Case, User, now
+from db.queries import has_id
 
 # A page is redrawn at every click; within this time that counts as one look.
 SAME_VIEW = timedelta(minutes=1)
@@ -87,9 +88,11 @@ def select_entries(wanted: AuditFilter) -> Select:
         event.patient_id,
         event.detail,
     ).outerjoin(User, User.id == event.user_id)
-    for name in ("user_id", "action", "case_id", "patient_id"):
-        if value := getattr(wanted, name):
-            query = query.where(getattr(event, name) == value)
+    for name in ("user_id", "case_id", "patient_id"):
+        if number := getattr(wanted, name):
+            query = query.where(has_id(getattr(event, name), number))
+    if wanted.action:
+        query = query.where(event.action == wanted.action)
     if wanted.since:
         query = query.where(event.at >= datetime.combine(wanted.since, time.min).astimezone())
     if wanted.until:

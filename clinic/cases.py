@@ -3,8 +3,6 @@
 Each change names the revision that the actor saw, so that a stale page cannot overwrite a colleague's work.
 """
 
-from collections.abc import Collection
-
 from sqlalchemy import select
 from sqlalchemy.orm import defer, lazyload
 
@@ -13,7 +11,7 @@ from clinic.access import Actor, Role, acting, reading
 from clinic.audit import Action
 from clinic.methods import method
 from clinic.records import CaseRecord, Change, PatientDetails, Status
-from clinic.text import MAX_NOTE_CHARACTERS, clean
+from clinic.text import clean, clean_note, one_of
 from db.models import Case, Revision
 from medcore.errors import InputError
 
@@ -83,9 +81,9 @@ def sign(
             raise InputError("This case is already signed.")
         signed = revisions.signature(actor, Status.SIGNED)
         if decision is not None:
-            signed["decision"] = _one_of(decision, method(case.kind).decisions)
+            signed["decision"] = one_of(decision, method(case.kind).decisions, "The conclusion")
         if notes is not None:
-            signed["notes"] = clean(notes, "The note", MAX_NOTE_CHARACTERS)
+            signed["notes"] = clean_note(notes)
         revisions.append(session, actor, case, "signed", **signed)
 
 
@@ -116,14 +114,8 @@ def retract(actor: Actor, case_id: int, seen_revision: int, reason: str, passwor
 
 def confirm_outcome(actor: Actor, case_id: int, seen_revision: int, confirmed: str, source: str = "") -> None:
     """Record what the case turned out to be. The signed result and its signature stay as they are."""
-    source = clean(source, "The source", MAX_NOTE_CHARACTERS)
+    source = clean_note(source, "The source")
     with acting(actor, Role.CLINICIAN) as session:
         case = revisions.editable(session, case_id, seen_revision)
-        confirmed = _one_of(confirmed, method(case.kind).confirmations)
+        confirmed = one_of(confirmed, method(case.kind).confirmations, "The outcome")
         revisions.append(session, actor, case, "outcome recorded", reason=source, confirmed=confirmed)
-
-
-def _one_of(code: str, choices: Collection[str]) -> str:
-    if code and code not in choices:
-        raise InputError(f"Choose one of: {', '.join(choices)}.")
-    return code

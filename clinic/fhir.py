@@ -19,20 +19,14 @@ def bundle(actor: Actor, case_id: int, version: int | None = None) -> Json:
     case = cases.get(actor, case_id, version, exported_as="FHIR bundle")
     chosen = method(case.kind)
     findings = chosen.findings(case)
-    measures = list(findings.measures)
-    if case.decision:
-        measures.append(
-            Measure("clinician-conclusion", "Clinician's conclusion", chosen.decisions[case.decision])
-        )
-    if case.confirmed:
-        measures.append(
-            Measure("confirmed-outcome", chosen.confirmation_label, chosen.confirmations[case.confirmed])
-        )
+    judgements = (
+        ("clinician-conclusion", "Clinician's conclusion", case.decision, chosen.decisions),
+        ("confirmed-outcome", chosen.confirmation_label, case.confirmed, chosen.confirmations),
+    )
+    judged = [Measure(code, label, words[key], entered=True) for code, label, key, words in judgements if key]
     observations = {
-        _address(case, f"{measure.code} {measure.side}"): _observation(
-            case, measure, measure in findings.measures
-        )
-        for measure in measures
+        _address(case, f"{measure.code} {measure.side}"): _observation(case, measure)
+        for measure in (*findings.measures, *judged)
     }
     verdicts = [
         f"{label}: {text}" for label, text in (*wording.verdicts(case), ("Notes", case.notes)) if text
@@ -72,13 +66,13 @@ def bundle(actor: Actor, case_id: int, version: int | None = None) -> Json:
     return _without_blanks({"resourceType": "Bundle", "type": "collection", "entry": entries})
 
 
-def _observation(case: CaseRecord, measure: Measure, by_model: bool) -> Json:
+def _observation(case: CaseRecord, measure: Measure) -> Json:
     side = measure.side or case.side
     observation = _about(case) | {
         "resourceType": "Observation",
         "code": _concept(f"{case.kind}.{measure.code}", measure.label),
         "bodySite": {"text": f"{side.capitalize()} side" if side in (Side.LEFT, Side.RIGHT) else ""},
-        "device": {"reference": _address(case, "model") if by_model else ""},
+        "device": {"reference": "" if measure.entered else _address(case, "model")},
     }
     if isinstance(measure.value, str):
         return observation | {"valueString": measure.value}

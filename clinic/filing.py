@@ -1,10 +1,11 @@
 """Turning a draft or a submission into cases, exactly once."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any
 
+from pydantic_core import to_jsonable_python
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -12,7 +13,7 @@ from clinic import drafts, files, passwords, patients, revisions
 from clinic.access import Actor, Role, acting, reading
 from clinic.methods import method
 from clinic.records import CaseRecord, ConflictError, Filing, Json, Side, Status, Upload
-from clinic.text import MAX_NOTE_CHARACTERS, clean, fold
+from clinic.text import clean_note, fold, one_of
 from db.models import Case, Draft, File, Patient
 from medcore.errors import InputError
 
@@ -36,17 +37,17 @@ def save(
     if password is not None:
         passwords.verify(actor.name, password, "signature")
     with acting(actor, Role.CLINICIAN) as session:
-        if session.get(Draft, draft_id) is None:
-            saved = _saved_items(session, actor, draft_id)
-            if all(filing.item in saved for filing in filings):
-                return _file(session, actor, "", draft_id, filings)
-        draft = drafts.owned(session, actor, draft_id)
-        if draft.case_id:
-            raise InputError("This is a correction of a saved case. Save it as a new version of that case.")
-        ids = _file(session, actor, draft.kind, draft_id, filings, signed=password is not None)
-        if finish:
-            drafts.remove(session, draft)
-        return ids
+        saved = _saved_items(session, actor, draft_id)
+        new = _not_yet_saved(session, filings, saved)
+        is_finished = session.get(Draft, draft_id) is None  # as by the first of two clicks
+        if new or not is_finished:
+            draft = drafts.owned(session, actor, draft_id)
+            if draft.case_id:
+                raise InputError("This is a correction of a saved case. Save it as a new version of it.")
+            saved |= _file(session, actor, draft.kind, draft_id, new, signed=password is not None)
+            if finish:
+                drafts.remove(session, draft)
+        return [saved[filing.item].id for filing in filings]
 
 
 def saved_items(actor: Actor, draft_id: str) -> dict[str, int]:
@@ -88,10 +89,24 @@ def submit(
     filings = chosen.submit(actor, uploads, options, blank)
     origin = passwords.digest(f"{actor.id} {kind} {request_key or uuid.uuid4()}")
     with acting(actor, Role.CLINICIAN) as session:
-        earlier = _saved_items(session, actor, origin)
-        if earlier and set(earlier) != {filing.item for filing in filings}:
+        saved = _saved_items(session, actor, origin)
+        if saved and set(saved) != {filing.item for filing in filings}:
             raise ConflictError("This key was used for a different submission. Use a new key.")
-        return _file(session, actor, kind, origin, filings)
+        saved |= _file(session, actor, kind, origin, _not_yet_saved(session, filings, saved))
+        return [saved[filing.item].id for filing in filings]
+
+
+def _not_yet_saved(session: Session, filings: Sequence[Filing], saved: Mapping[str, Case]) -> list[Filing]:
+    if not 0 < len(filings) <= MAX_CASES_AT_ONCE:
+        raise InputError(f"Choose between 1 and {MAX_CASES_AT_ONCE:,} cases to save at once.")
+    if len({filing.item for filing in filings}) < len(filings):
+        raise ValueError("each filing of a draft needs its own item")
+    for filing in filings:
+        if (case := saved.get(filing.item)) and not _is_repeat(revisions.record(session, case, 1), filing):
+            raise ConflictError(
+                f"This was already saved, with other details, as case {case.id}. Correct it there."
+            )
+    return [filing for filing in filings if filing.item not in saved]
 
 
 def _is_repeat(first: CaseRecord, filing: Filing) -> bool:
@@ -99,9 +114,11 @@ def _is_repeat(first: CaseRecord, filing: Filing) -> bool:
     return (
         filing.assessment is not None
         and first.headline == filing.assessment.headline
+        and first.inputs == to_jsonable_python(filing.assessment.inputs)
         and fold(first.patient.identifier) == fold(filing.patient.identifier)
-        and (first.side, first.decision) == (filing.side, filing.decision)
-        and first.notes == clean(filing.notes, "The note", MAX_NOTE_CHARACTERS)
+        and filing.taken_on in (None, first.taken_on)
+        and (first.side, first.decision, first.notes)
+        == (filing.side, filing.decision, clean_note(filing.notes))
         and {file.sha256 for file in first.files.values()} == {file.sha256 for file in filing.files.values()}
     )
 
@@ -113,35 +130,23 @@ def _saved_items(session: Session, actor: Actor, origin: str) -> dict[str, Case]
 
 
 def _file(
-    session: Session, actor: Actor, kind: str, origin: str, filings: Sequence[Filing], signed: bool = False
-) -> list[int]:
-    if not 0 < len(filings) <= MAX_CASES_AT_ONCE:
-        raise InputError(f"Choose between 1 and {MAX_CASES_AT_ONCE:,} cases to save at once.")
-    if len({filing.item for filing in filings}) < len(filings):
-        raise ValueError("each filing of a draft needs its own item")
-    saved = _saved_items(session, actor, origin)
-    for filing in filings:
-        if (case := saved.get(filing.item)) and not _is_repeat(revisions.record(session, case, 1), filing):
-            raise ConflictError(
-                f"This was already saved, with other details, as case {case.id}. Correct it there."
-            )
-
-    new = [filing for filing in filings if filing.item not in saved]
+    session: Session, actor: Actor, kind: str, origin: str, new: Sequence[Filing], signed: bool = False
+) -> dict[str, Case]:
+    """Make a case of each filing, and return them by item."""
     standing: Json = {"confirmed": ""} | (
         revisions.signature(actor, Status.SIGNED) if signed else {"status": Status.DRAFT}
     )
     contents = [content | standing for content in _contents(session, actor, kind, new)]
     shared = {"kind": kind, "author_id": actor.id, "revision": 0, "origin": origin}
+    made = {}
     for filing, content in zip(new, contents, strict=True):
         listed = {name: content[name] for name in revisions.LISTED}
-        saved[filing.item] = Case(uuid=str(uuid.uuid4()), item=filing.item, **shared, **listed)
-    session.add_all(saved.values())
+        made[filing.item] = Case(uuid=str(uuid.uuid4()), item=filing.item, **shared, **listed)
+    session.add_all(made.values())
     session.flush()  # once for the whole batch, to number its cases
-    for filing, content in zip(new, contents, strict=True):
-        revisions.append(
-            session, actor, saved[filing.item], "saved and signed" if signed else "saved", **content
-        )
-    return [saved[filing.item].id for filing in filings]
+    for case, content in zip(made.values(), contents, strict=True):
+        revisions.append(session, actor, case, "saved and signed" if signed else "saved", **content)
+    return made
 
 
 def _contents(session: Session, actor: Actor, kind: str, filings: Sequence[Filing]) -> list[dict[str, Any]]:
@@ -154,8 +159,6 @@ def _content(session: Session, actor: Actor, kind: str, filing: Filing, patient:
     assessment, chosen = filing.assessment, method(kind)
     if assessment is None or assessment.outcome not in chosen.outcomes:
         raise ValueError(f"a {kind} filing needs an assessment with one of the method's outcomes")
-    if filing.decision and filing.decision not in chosen.decisions:
-        raise InputError(f"The conclusion must be one of: {', '.join(chosen.decisions)}.")
     taken_on = filing.taken_on or date.today()
     if taken_on > date.today() + _CLOCK_SLACK:
         raise InputError(f"The date {taken_on} is in the future. Correct it.")
@@ -177,7 +180,7 @@ def _content(session: Session, actor: Actor, kind: str, filing: Filing, patient:
         "patient_id": patient.id,
         "side": Side(filing.side),
         "taken_on": taken_on,
-        "notes": clean(filing.notes, "The note", MAX_NOTE_CHARACTERS),
-        "decision": filing.decision,
+        "notes": clean_note(filing.notes),
+        "decision": one_of(filing.decision, chosen.decisions, "The conclusion"),
         "schema_version": chosen.schema_version,
     }

@@ -106,8 +106,8 @@ def serve(stop: threading.Event) -> None:
             while len(running) < WORKERS and (job := _claim()):
                 running[job.id] = pool.submit(_run, job)
                 running[job.id].add_done_callback(lambda _: _wake.set())
-        except MedCoreError:
-            _log.exception("The job queue could not reach the database")
+        except Exception:  # Nothing restarts this thread.
+            _log.exception("The job queue could not be read")
         _wake.wait(POLL_S)
     pool.shutdown(wait=False)
 

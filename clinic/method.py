@@ -29,6 +29,7 @@ class Measure:
     interval: tuple[float, float] | None = None
     interval_label: str = "90% interval"
     side: Side = Side.NONE
+    entered: bool = False  # typed in by a person, so FHIR must not credit it to the model
 
 
 @dataclass(frozen=True)

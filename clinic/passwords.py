@@ -49,7 +49,7 @@ def hash_new(password: str) -> str:
 def verify(name: str, password: str, purpose: str) -> User:
     """Return the active user with this name and password; count and audit a failure."""
     with database().writing() as session:
-        user = session.scalar(select(User).where(User.folded_name == fold(name.replace("\0", ""))))
+        user = session.scalar(select(User).where(User.folded_name == fold(name)))
         user_id = user.id if user else None
         wait = _count_attempt(session, name)
         if wait:

@@ -12,6 +12,7 @@ from clinic.audit import Action
 from clinic.records import NotFoundError, PatientDetails
 from clinic.text import clean, fold, searchable
 from db.models import Patient
+from db.queries import by_id
 from medcore.errors import InputError
 
 
@@ -21,7 +22,7 @@ def details_of(patient: Patient) -> PatientDetails:
 
 def known(actor: Actor, identifiers: Iterable[str]) -> dict[str, PatientDetails]:
     """Return the patients already on record, by the identifier as it was given."""
-    folded = {identifier: fold(identifier.replace("\0", "")) for identifier in identifiers}
+    folded = {identifier: fold(identifier) for identifier in identifiers}
     with acting(actor, Role.VIEWER) as session:
         rows = session.scalars(
             select(Patient).where(Patient.folded_identifier.in_(set(folded.values())))
@@ -51,7 +52,7 @@ def correct(actor: Actor, patient_id: int, details: PatientDetails) -> None:
 
 
 def existing(session: Session, patient_id: int) -> Patient:
-    patient = session.get(Patient, patient_id) if 0 < patient_id < 2**31 else None
+    patient = by_id(session, Patient, patient_id)
     if patient is None:
         raise NotFoundError("There is no such patient. Look in the history.")
     return patient
@@ -95,6 +96,9 @@ def _checked(details: PatientDetails) -> PatientDetails:
     identifier = clean(details.identifier, "The patient's identifier")
     if not identifier:
         raise InputError("Enter the patient's identifier, such as their hospital number.")
+    if not fold(identifier).isprintable():
+        # It would look like another patient's, and split their history.
+        raise InputError(f"The identifier {identifier} holds an invisible character. Type it again.")
     if details.born_on and details.born_on > date.today():
         raise InputError("The date of birth is in the future. Correct it.")
     return PatientDetails(identifier, clean(details.name, "The patient's name"), details.born_on)

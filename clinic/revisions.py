@@ -20,8 +20,9 @@ from clinic.records import (
     Side,
     Status,
 )
-from clinic.text import MAX_NOTE_CHARACTERS, clean
+from clinic.text import clean_note
 from db.models import Attachment, Case, File, Patient, Revision, Snapshot, now
+from db.queries import by_id
 from medcore.errors import InputError
 
 LISTED = (*Snapshot.__annotations__, "patient_id")
@@ -29,7 +30,7 @@ _CARRIED = (*LISTED, "signer_id", "signed_at", "notes", "schema_version", "model
 
 
 def existing(session: Session, case_id: int) -> Case:
-    case = session.get(Case, case_id) if 0 < case_id < 2**31 else None
+    case = by_id(session, Case, case_id)
     if case is None:
         raise NotFoundError("There is no such case. Look for it in the history.")
     return case
@@ -60,7 +61,7 @@ def signature(actor: Actor, status: Status) -> dict[str, Any]:
 
 
 def required_reason(reason: str) -> str:
-    reason = clean(reason, "The reason", MAX_NOTE_CHARACTERS)
+    reason = clean_note(reason, "The reason")
     if not reason:
         raise InputError("Give the reason for this change.")
     return reason

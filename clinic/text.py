@@ -1,6 +1,7 @@
 """Checking and comparing what people type."""
 
 import unicodedata
+from collections.abc import Collection
 
 from medcore.errors import InputError
 
@@ -17,9 +18,22 @@ def clean(text: str, what: str, limit: int = MAX_LINE_CHARACTERS) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
+def clean_note(text: str, what: str = "The note") -> str:
+    """Do as `clean` does for text that may run to several lines."""
+    return clean(text, what, MAX_NOTE_CHARACTERS)
+
+
+def one_of(code: str, choices: Collection[str], what: str) -> str:
+    """Return `code` if it is empty or among `choices`, or refuse it."""
+    if code and code not in choices:
+        raise InputError(f"{what} must be one of: {', '.join(choices)}.")
+    return code
+
+
 def fold(text: str) -> str:
     """Return the form in which two identifiers are the same: no letter case, single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    without_nul = text.replace("\0", "")  # PostgreSQL cannot compare one
+    return " ".join(unicodedata.normalize("NFKC", without_nul).casefold().split())
 
 
 def searchable(text: str) -> str:

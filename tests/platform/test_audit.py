@@ -4,9 +4,11 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
+from benchmarks import examples
 from clinic import audit, cases, drafts, erasure, exports, fhir, filing, history, logins, patients
 from clinic.audit import AuditFilter
 from clinic.environment import database
+from clinic.methods.fna import laboratory
 from clinic.passwords import WrongPasswordError
 from clinic.records import NotFoundError, PatientDetails, Upload
 from medcore.errors import InputError
@@ -99,3 +101,13 @@ def test_erasure_leaves_no_bytes_in_the_file_or_its_log(staff, data_dir):
     erasure.erase(staff.admin, 1, MARKED.identifier, PASSWORD)
     assert MARK.encode() not in stored()
     assert history.unsigned_count(staff.admin) == 300
+
+
+def test_erasure_finds_a_table_from_which_none_of_the_patients_rows_was_saved(staff, data_dir):
+    marked_case(staff.clinician)
+    header, row = examples.fna_table().data.decode().splitlines()
+    for patient in (MARKED.identifier.upper(), "other"):
+        laboratory.upload(staff.admin, Upload("t.csv", f"patient,{header}\n{patient},{row}".encode()))
+    erasure.erase(staff.admin, 1, MARKED.identifier, PASSWORD)
+    assert len(drafts.unsaved(staff.admin)) == 1
+    assert MARK.encode() not in b"".join(file.read_bytes() for file in data_dir.iterdir()).lower()

@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
+from sqlalchemy.exc import StatementError
 
-from clinic import cases, drafts, files, filing, history, patients
+from clinic import audit, cases, drafts, files, filing, history, patients
 from clinic.environment import close_database
 from clinic.history import CaseFilter
 from clinic.passwords import WrongPasswordError
@@ -50,6 +52,36 @@ def test_a_second_tab_is_told_that_its_different_result_was_not_saved(team):
         filing.save(team.clinician, draft_id, [pulse.case(rate=130)])
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"taken_on": date(2020, 1, 2)}, {"assessment": replace(pulse.assess(60), inputs={"wrists": ("left",)})}],
+)
+def test_a_repeat_with_another_date_or_input_does_not_pass_as_saved(staff, change):
+    assessment = replace(pulse.assess(60), inputs={"wrists": ("left", "right")})
+    first = replace(pulse.case(taken_on=date(2020, 1, 1)), assessment=assessment)
+    draft_id = drafts.start(staff.clinician, "pulse")
+    assert filing.save(staff.clinician, draft_id, [first]) == filing.save(staff.clinician, draft_id, [first])
+    with pytest.raises(ConflictError, match="already saved"):
+        filing.save(staff.clinician, draft_id, [replace(first, **change)])
+
+
+def test_a_number_too_large_for_the_database_matches_nothing(team):
+    pulse.save(team.clinician)
+    for number in (2**31, 2**70):
+        assert listed(team.admin, patient_id=number) == []
+        assert audit.entries(team.admin, audit.AuditFilter(case_id=number), 9) == []
+        for get in (cases.get, patients.get):
+            with pytest.raises(NotFoundError):
+                get(team.admin, number)
+
+
+def test_a_state_keeps_any_text_but_no_number_that_json_lacks(team):
+    state = {"note": "NaN, Infinity, żółć \0", "tiny": 5e-324, "sum": 0.1 + 0.2}
+    assert drafts.get(team.admin, drafts.start(team.admin, "pulse", state=state)).state == state
+    with pytest.raises((StatementError, ValueError), match="not JSON compliant"):
+        drafts.start(team.admin, "pulse", state={"rate": float("nan")})
+
+
 def test_one_bad_filing_saves_none_and_keeps_the_draft(team):
     draft_id = drafts.start(team.clinician, "pulse", {"table": Upload("t.csv", b"x")})
     with pytest.raises(InputError, match="identifier"):
@@ -66,6 +98,9 @@ def test_one_bad_filing_saves_none_and_keeps_the_draft(team):
         ({"patient": PatientDetails("P-001", "", date(1971, 1, 1))}, "another date of birth"),
         ({"named_in_files": ("P-002",)}, "belongs to patient P-002"),
         ({"taken_on": date.today() + timedelta(9)}, "future"),
+        ({"patient": PatientDetails("P-001\u200b")}, "invisible character"),
+        ({"patient": PatientDetails("P" * 121)}, "longer than 120"),
+        ({"decision": "slow"}, "must be one of: fast, normal"),
         ({"notes": "a\0b"}, "control character"),
         ({"notes": "a" * 2001}, "longer than"),
     ],

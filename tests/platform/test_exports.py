@@ -84,6 +84,11 @@ def test_the_bundle_is_valid_fhir_r4_and_follows_the_case(staff):
 
     cases.sign(staff.clinician, case_id, 1, PASSWORD, decision="fast")
     assert next(iter(resources().values())).status == "final"
+    observed = [each for each in resources().values() if each.resource_type == "Observation"]
+    assert [(each.code.text, bool(each.device)) for each in observed] == [
+        ("Rate", True),
+        ("Clinician's conclusion", False),
+    ]
     cases.move(staff.clinician, case_id, 2, PatientDetails("008"), "misfiled", PASSWORD)
     assert [next(iter(resources(n).values())).status for n in (2, 3)] == ["entered-in-error", "amended"]
 

@@ -1,3 +1,4 @@
+import threading
 from datetime import timedelta
 
 import pytest
@@ -63,3 +64,14 @@ def test_one_local_model_is_active_at_a_time_and_the_shipped_one_can_return(team
         local_models.activate(team.admin, "pulse", version)
         assert local_models.active_version("pulse") == version
     assert local_models.weights(first) == b"1"
+
+
+def test_the_queue_outlives_an_unexpected_error(staff, monkeypatch):
+    claim, stop = jobs._claim, threading.Event()
+    turns = iter([lambda: 1 / 0, claim, stop.set])
+    monkeypatch.setattr(jobs, "_claim", lambda: next(turns)())
+    monkeypatch.setattr(jobs, "POLL_S", 0)
+    monkeypatch.setattr(jobs, "_run", lambda job: None)
+    jobs.start(staff.clinician, "pulse", "double", {"number": 4})
+    jobs.serve(stop)
+    assert jobs.latest(staff.clinician, "pulse", "double").status == "running"

@@ -204,3 +204,11 @@ def test_the_last_administrator_stays(staff):
     assert accounts.list_all(CONSOLE)[0] == accounts.Account(1, "admin", Role.ADMIN, True)
     with pytest.raises(ForbiddenError):
         accounts.create_first_administrator("late", PASSWORD)
+
+
+def test_every_spelling_that_finds_an_account_shares_its_attempts(team):
+    for spelling in ("viewer", "VIEWER", " viewer", "viewer\0", "vie\0wer"):
+        with pytest.raises(WrongPasswordError):
+            logins.sign_in(spelling, "wrong")
+    with pytest.raises(ThrottledError):
+        logins.sign_in("viewer\0\0", PASSWORD)
