@@ -1,15 +1,16 @@
 """`medcore fna`: a confidence of malignancy for each row of a table."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from cli import tables
+
 
 def command(
     table: Annotated[Path, typer.Argument(help="A CSV or Excel table of the 30 nuclear features.")],
-    out: Annotated[Path | None, typer.Option(help="Write to this .csv or .xlsx file.")] = None,
+    out: tables.Out = None,
     method: Annotated[Literal["default", "paper"], typer.Option(help="Which shipped model.")] = "default",
     model: Annotated[Path | None, typer.Option(help="A local model, downloaded from the dashboard.")] = None,
     checked: Annotated[
@@ -22,22 +23,16 @@ def command(
     ] = False,
 ) -> None:
     """Give each mass in an FNA table a probability of malignancy and a call."""
-    from medcore.errors import InputError
     from medcore.fna.analysis import analyse
     from medcore.fna.model import Model, Recipe, shipped_model
     from medcore.fna.table import read_masses
     from medcore.intake.table import read_table_bytes
-    from medcore.spreadsheet import to_csv, to_excel
 
-    if out and out.exists() and out.samefile(table):
-        raise InputError("--out names the input table, which would be overwritten. Choose another file.")
+    tables.check_out(out, table, model)
     scorer = Model.from_bytes(model.read_bytes()) if model else shipped_model(Recipe(method))
     analysis = analyse(read_masses(read_table_bytes(table)), scorer, checked=checked)
     rows = analysis.rows.round({"p_malignant": 4})
-    if out:
-        out.write_bytes(to_excel(rows) if out.suffix.lower() == ".xlsx" else to_csv(rows).encode())
-    else:
-        sys.stdout.buffer.write(to_csv(rows).encode())
+    tables.write(rows, out)
     scored = int((rows["status"] == "ok").sum())
     for notice in (*analysis.notices, f"{scored:,} scored, {len(rows) - scored:,} withheld."):
-        print(notice, file=sys.stderr)
+        typer.echo(notice, err=True)

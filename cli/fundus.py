@@ -1,6 +1,7 @@
 """`medcore fundus`."""
 
 import sys
+import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
@@ -22,6 +23,7 @@ def command(
 ) -> None:
     """Screen fundus photographs for glaucoma. Run it again to resume after an interruption."""
     import cv2
+    from PIL.Image import DecompressionBombWarning
     from rich.console import Console
     from rich.progress import track
 
@@ -30,6 +32,7 @@ def command(
     from medcore.fundus.result import Method
 
     cv2.setNumThreads(1)  # --jobs alone decides how many cores are used
+    warnings.simplefilter("ignore", DecompressionBombWarning)  # such a file's row says that it is too large
     lines = Lines() if vcdr_line is None else Lines(vcdr=vcdr_line)
     files, others = folders.find_photographs(paths, leave_out=out / batch.MASKS)
     rows = batch.screen(files, out, Method(method), lines, jobs=jobs, scheduler=scheduler)

@@ -26,3 +26,5 @@ def main() -> None:
         app(prog_name="medcore")
     except (MedCoreError, OSError) as error:
         raise SystemExit(f"medcore: {error}") from None
+    except MemoryError:
+        raise SystemExit("medcore: There is not enough memory for this input. Split it.") from None

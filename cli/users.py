@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from cli import tables
 from cli.options import DataDir
 
 app = typer.Typer(help="Manage accounts.", no_args_is_help=True)
@@ -33,10 +34,9 @@ def list_accounts(data_dir: DataDir = None) -> None:
 
     from clinic import accounts
     from clinic.access import CONSOLE
-    from medcore.spreadsheet import to_csv
 
     rows = [(a.name, a.role.value, "active" if a.active else "disabled") for a in accounts.list_all(CONSOLE)]
-    sys.stdout.buffer.write(to_csv(pd.DataFrame(rows, columns=["name", "role", "status"])).encode())
+    tables.write(pd.DataFrame(rows, columns=["name", "role", "status"]))
 
 
 @app.command()
