@@ -5,6 +5,7 @@ from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Form, Header, Request, UploadFile
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Json
@@ -20,17 +21,31 @@ from web.responses import refusal
 
 MAX_FILES = 4
 
+
+class Refusal(BaseModel):
+    detail: str
+
+
 api = FastAPI(
     title="MedCore",
     version=installed_version("medcore"),
     description="Submit a case, then fetch its result, report and FHIR bundle.",
     dependencies=[Depends(HTTPBearer(description="An API token from your account page"))],
+    responses={"4XX": {"model": Refusal, "description": "The cause and the remedy, in a sentence"}},
     docs_url=None,  # both viewers load their scripts from other sites
     redoc_url=None,
 )
 
 
 api.add_exception_handler(MedCoreError, refusal)
+
+
+@api.exception_handler(RequestValidationError)
+def _refuse_invalid(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer is a list that quotes the whole input."""
+    first = error.errors()[0]
+    field = ".".join(map(str, first["loc"][1:]))
+    return refusal(request, InputError(f"The field {field} is wrong: {first['msg']}."))
 
 
 class CaseResult(BaseModel):

@@ -3,6 +3,7 @@
 from ipaddress import ip_address
 
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
 from starlette.requests import HTTPConnection
 
 from clinic.environment import LOCAL_NAMES, Environment
@@ -12,6 +13,9 @@ MAX_UPLOAD_BYTES = (MAX_FILE_MB + 1) * 2**20  # a file with its form's envelope
 MAX_FORM_BYTES = 2**14
 _UPLOAD_PATHS = ("/api/", "/_stcore/upload_file/")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-proto", "x-forwarded-host", "x-real-ip")
+
+# Starlette would put every upload over 1 MB in the temporary folder, outside the clinic's encrypted disk.
+MultiPartParser.spool_max_size = MAX_UPLOAD_BYTES
 
 
 def is_local(connection: HTTPConnection) -> bool:
@@ -47,8 +51,10 @@ def check_request(connection: HTTPConnection, environment: Environment) -> None:
 
     if "transfer-encoding" in headers:
         raise HTTPException(411, "Send the request with a Content-Length.")
-    uploading = connection.scope["path"].startswith(_UPLOAD_PATHS)
-    if int(headers.get("content-length", 0)) > (MAX_UPLOAD_BYTES if uploading else MAX_FORM_BYTES):
+    length = int(headers.get("content-length", 0))
+    if length > MAX_FORM_BYTES and not connection.scope["path"].startswith(_UPLOAD_PATHS):
+        raise HTTPException(413, f"The request is too large. A form may hold {MAX_FORM_BYTES // 1024} kB.")
+    if length > MAX_UPLOAD_BYTES:
         raise HTTPException(413, f"The request is too large. Uploads may total {MAX_FILE_MB} MB.")
 
 

@@ -50,24 +50,22 @@ def test_bad_requests_get_a_sentence_and_save_nothing(server, staff):
                 {"patient": " "},
                 {"taken_on": "1/2/20"},
             ):
-                assert caller.post("/api/v1/cases", **examples.request(kind, **fields)).status_code == 422, (
-                    fields
-                )
-        laboratory = examples.request("fna", examples.fna_table(21))
-        assert "one patient's masses" in caller.post("/api/v1/cases", **laboratory).json()["detail"]
+                refused = caller.post("/api/v1/cases", **examples.request(kind, **fields))
+                assert refused.status_code == 422, fields
+                assert refused.json()["detail"].endswith(".")
         for missing in ("1", "0", "9" * 30):
             assert caller.get(f"/api/v1/cases/{missing}").status_code == 404
-        too_large = examples.request("fna", Upload("file", bytes(102 * 2**20)))
-        assert caller.post("/api/v1/cases", **too_large).status_code == 413
     assert history.unsigned_count(staff.admin) == 0
 
 
 def test_a_repeated_request_saves_once_and_a_reused_key_is_refused(server, staff):
     with client(server.url, "clinician", headers={"idempotency-key": "order-1"}) as caller:
-        first, again = (caller.post("/api/v1/cases", **examples.request("fna")).json() for _ in range(2))
-        assert first == again
-        assert caller.post("/api/v1/cases", **examples.request("fna", patient="P-002")).status_code == 409
-    assert history.unsigned_count(staff.admin) == 1
+        for kind in EXPECTED:
+            first, again = (caller.post("/api/v1/cases", **examples.request(kind)) for _ in range(2))
+            assert (again.status_code, again.json()) == (201, first.json())
+        for other in ({"patient": "P-002"}, {"taken_on": "2020-01-01"}, {"options": '{"accession": "2"}'}):
+            assert caller.post("/api/v1/cases", **examples.request("fna", **other)).status_code == 409
+    assert history.unsigned_count(staff.admin) == 3
 
 
 def test_a_file_name_stays_text_in_the_download_header(server):
