@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -132,3 +136,12 @@ def test_a_window_maps_back_to_the_photograph(side):
 def test_white_corners_leave_the_field_where_it_was(retina):
     on_paper = np.where(retina[..., :1] < 12, np.uint8(255), retina)
     assert find_field(blacken_border(on_paper)) == pytest.approx(find_field(retina), abs=12)
+
+
+def test_the_runtime_keeps_no_telemetry(tmp_path):
+    """With telemetry on, onnxruntime leaves a device id and a queue of events in the user's cache."""
+    script = "from skimage.data import retina; from medcore.fundus import analyse; analyse(retina())"
+    # It also turns itself off on a CI server, so nothing of this environment is passed on.
+    plain = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], env=plain, check=True)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
