@@ -109,6 +109,8 @@ def test_a_correction_keeps_the_automatic_result_and_the_lines(staff):
     (photograph,) = screening.of_case(after).photographs.values()
     assert after.headline == "No criterion met · vertical CDR left 0.65"
     assert (photograph.automatic, photograph.findings) == (entry.photograph.automatic, Findings(pressure=15))
+    own = {each.code for each in METHOD.findings(after).measures if not each.entered}
+    assert own == {"automatic-vertical-cdr"}  # all else is the clinician's, and FHIR says so
 
 
 def test_changing_the_method_keeps_the_clinicians_work(staff):

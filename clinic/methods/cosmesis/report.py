@@ -29,7 +29,13 @@ def findings(case: CaseRecord) -> Findings:
     for name, score in (("scar", visit.scar), ("colour", visit.colour)):
         if score is not None:
             measures.append(
-                Measure(f"{name}-score", f"{name.capitalize()} score", score, shown=f"{score:g} of 3")
+                Measure(
+                    f"{name}-score",
+                    f"{name.capitalize()} score",
+                    score,
+                    shown=f"{score:g} of 3",
+                    entered=True,
+                )
             )
     told = "; ".join(
         f"{label}: {words}"

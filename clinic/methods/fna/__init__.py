@@ -77,7 +77,7 @@ class Fna(Method):
     def findings(self, case: CaseRecord) -> Findings:
         result = scoring.RESULT.validate_python(case.result)
         measures = [
-            Measure(code, label, case.inputs[code])
+            Measure(code, label, case.inputs[code], entered=True)
             for code, label in (("accession", "Accession number"), ("site", "Site"))
             if case.inputs[code]
         ]

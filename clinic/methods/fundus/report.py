@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from clinic.method import Figure, Findings, Measure
 from clinic.methods.fundus.screening import SIDES, Photograph, Screening
@@ -31,30 +32,33 @@ def findings(screening: Screening) -> Findings:
 def eye_measures(photograph: Photograph) -> Iterator[Measure]:
     """Yield one eye's measures, without their side."""
     result, added = photograph.result, photograph.findings
+    outlined = partial(Measure, entered=photograph.corrected is not None)
     if measures := result.measures:
-        yield Measure("vertical-cdr", "Vertical CDR", measures.vcdr, interval=result.vcdr_interval)
+        yield outlined("vertical-cdr", "Vertical CDR", measures.vcdr, interval=result.vcdr_interval)
         if photograph.corrected:
             automatic = photograph.automatic.vcdr
             before = "Ungradable" if automatic is None else automatic
             yield Measure("automatic-vertical-cdr", "Before correction", before)
-        yield Measure("horizontal-cdr", "Horizontal CDR", measures.hcdr)
-        yield Measure("area-cdr", "Area CDR", measures.area_cdr)
+        yield outlined("horizontal-cdr", "Horizontal CDR", measures.hcdr)
+        yield outlined("area-cdr", "Area CDR", measures.area_cdr)
         where = f"{measures.narrowest_rim:.2f} at {measures.narrowest_hour} o'clock"
-        yield Measure("narrowest-rim", "Narrowest rim ÷ disc", measures.narrowest_rim, shown=where)
+        yield outlined("narrowest-rim", "Narrowest rim ÷ disc", measures.narrowest_rim, shown=where)
         stage = ddls(measures, added.disc_mm)
         assumed = " if the disc is average" if added.disc_mm is None else ""
-        yield Measure("ddls", "DDLS stage", stage, shown=f"{stage}{assumed}")
+        yield outlined("ddls", "DDLS stage", stage, shown=f"{stage}{assumed}")
         if photograph.eye:
             order = rim_order(measures, photograph.eye)
             shown = "Holds" if order == "ISNT" else f"No ({order}), as in many normal eyes"
-            yield Measure("rim-order", "ISNT rule", order, shown=shown)
+            yield outlined("rim-order", "ISNT rule", order, shown=shown)
     else:
         yield Measure("vertical-cdr", "Vertical CDR", "Ungradable")
     if added.pressure is not None:
-        yield Measure("pressure", "Pressure", added.pressure, "mm[Hg]", f"{added.pressure:g} mmHg")
+        yield Measure(
+            "pressure", "Pressure", added.pressure, "mm[Hg]", f"{added.pressure:g} mmHg", entered=True
+        )
     if added.disc_mm is not None:
         shown = f"{added.disc_mm:g} mm (normal CDR up to {normal_vcdr_limit(added.disc_mm):.2f})"
-        yield Measure("disc-height", "Disc height", added.disc_mm, "mm", shown)
+        yield Measure("disc-height", "Disc height", added.disc_mm, "mm", shown, entered=True)
 
 
 def rims(screening: Screening) -> dict[str, Measures]:
