@@ -145,13 +145,8 @@ def _legend(kinds: list[str]) -> dict[str, Any]:
     """Return colour and shape channels, so that no class is told by colour alone."""
     legend = {"orient": "top", "title": None, "offset": 4, "symbolOpacity": 1}
     return {
-        channel: {
-            "field": "kind",
-            "type": "nominal",
-            "scale": {"domain": kinds, "range": values},
-            "legend": legend,
-        }
-        for channel, values in (("color", _COLOURS), ("shape", _SHAPES))
+        "color": alt.Color("kind:N", scale={"domain": kinds, "range": _COLOURS}, legend=legend),
+        "shape": alt.Shape("kind:N", scale={"domain": kinds, "range": _SHAPES}, legend=legend),
     }
 
 
