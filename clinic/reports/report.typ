@@ -12,21 +12,20 @@
   footer: text(8pt, fill: grey)[#case.footer #sys.inputs.note],
 )
 
-#let measures(rows) = table(
-  columns: (1fr, auto),
-  align: (left, right),
-  stroke: (_, _) => (bottom: hairline, rest: none),
-  inset: (x: 0pt, y: 3pt),
-  column-gutter: 0pt,
-  ..rows
-    .map(((label, value, interval)) => (
-      pad(right: 6pt, label),
-      block(width: if value.len() > 30 { 52mm } else { auto })[
-        *#value* #if interval != "" [\ #text(8pt, fill: grey, interval)]
-      ],
-    ))
-    .flatten(),
-)
+// Each row has its own columns, so that one long value does not wrap every label.
+#let measures(rows) = stack(..rows.map(((label, value, interval)) => block(
+  stroke: (bottom: hairline),
+  inset: (y: 3pt),
+  grid(
+    columns: (1fr, auto),
+    align: (left, right),
+    column-gutter: 6pt,
+    label,
+    block(width: if value.len() > 30 { 58mm } else { auto })[
+      *#value* #if interval != "" [\ #text(8pt, fill: grey, interval)]
+    ],
+  ),
+)))
 
 #let top-part = [
   #grid(
@@ -71,18 +70,22 @@
   let size = (10pt, 9pt, 8pt, 7pt).find(fits)
   set text(if size == none { 6pt } else { size })
   let room = calc.max(page.height - needed(if size == none { 6pt } else { size }) - 10mm, 30mm)
-  let rows = if count > 2 and room > 100mm { 2 } else { 1 }
+  let rows = if count > 2 and room > 100mm or count == 2 and room > 160mm { 2 } else { 1 }
   let columns = calc.max(calc.ceil(count / rows), 1)
   let height = calc.min(room / rows - 10mm, if columns == 1 { 100mm } else { page.width / columns })
   top-part
   grid(
     columns: (1fr,) * columns,
     gutter: 6pt,
-    ..case.captions.enumerate().map(((index, caption)) => align(center, stack(
-      spacing: 3pt,
-      image("figure-" + str(index) + ".svg", width: 100%, height: height, fit: "contain", alt: caption),
-      text(8pt, fill: grey, caption),
-    ))),
+    ..case.captions.enumerate().map(((index, caption)) => grid.cell(
+      colspan: if index == count - 1 { rows * columns - index } else { 1 },
+      align: center,
+      stack(
+        spacing: 3pt,
+        image("figure-" + str(index) + ".svg", width: 100%, height: height, fit: "contain", alt: caption),
+        text(8pt, fill: grey, caption),
+      ),
+    )),
   )
   bottom-part
 })
