@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clinic import logins, wording
-from pages.widgets import parts
+from pages.widgets import feedback, fields, parts
 from pages.widgets.session import actor
 
 parts.title("Your account", f"{actor().name} · {actor().role.label}")
@@ -15,10 +15,10 @@ with (
     st.form("token", clear_on_submit=True, border=False),
     st.container(horizontal=True, vertical_alignment="bottom"),
 ):
-    label = st.text_input("System that will use it", autocomplete="off")
+    label = fields.line("System that will use it")
     wanted = st.form_submit_button("Create token")
 if wanted:
-    with parts.refusals():
+    with feedback.refusals():
         st.code(logins.create_api_token(actor(), label), language=None)
         parts.notice("Copy this token now. It will not be shown again.", "caution")
 for token in logins.api_tokens(actor()):

@@ -4,8 +4,7 @@ import streamlit as st
 
 from clinic import accounts, audit, exports, wording
 from medcore import spreadsheet
-from pages.widgets import case_list, parts
-from pages.widgets.saving import EARLIEST
+from pages.widgets import fields, paging, parts
 from pages.widgets.session import actor
 
 PAGE_SIZE = 50
@@ -22,8 +21,8 @@ with st.container(horizontal=True):
         st.number_input(
             "Patient number", 1, LARGEST_ID, None, help="The number in the address of the patient's page."
         ),
-        st.date_input("From", None, EARLIEST, format="YYYY-MM-DD"),
-        st.date_input("To", None, EARLIEST, format="YYYY-MM-DD"),
+        fields.day("From"),
+        fields.day("To"),
     )
 with heading:
     parts.title("Audit log", "Entries cannot be changed or removed")
@@ -31,13 +30,13 @@ with heading:
         "Export CSV", "medcore-audit.csv", lambda: spreadsheet.to_csv(exports.audit_log(who, wanted))
     )
 
-number = case_list.page_number("audit", wanted)
+number = paging.number("audit", wanted)
 entries = audit.entries(who, wanted, PAGE_SIZE + 1, number * PAGE_SIZE)
 parts.table(
     ("When", "Who", "Act", "Case", "Patient", "Detail"),
     [
         (
-            wording.moment(e.at),
+            wording.moment(e.at).replace(" ", "\N{NO-BREAK SPACE}"),
             e.user or "No account",
             e.action,
             e.case_id or "",
@@ -47,4 +46,4 @@ parts.table(
         for e in entries[:PAGE_SIZE]
     ],
 )
-case_list.pager("audit", wanted, number, len(entries) > PAGE_SIZE)
+paging.buttons("audit", wanted, number, len(entries) > PAGE_SIZE)

@@ -4,11 +4,12 @@ import streamlit as st
 
 from clinic import cases, wording
 from clinic.methods import method
-from pages.widgets import case_actions, navigation, parts
+from pages.widgets import browser, case_actions, navigation, parts
 from pages.widgets.session import actor, query_number
 
 case = cases.get(actor(), query_number("id") or 0, query_number("version"))
 changeable = actor().can_edit and not case.superseded and not case.retracted
+browser.screen(f"case {case.id} {case.change.number}")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     parts.title(case.patient.label, f"{method(case.kind).title} · case {case.id}")
@@ -16,7 +17,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "pages/patient.py", label="Patient's timeline", query_params={"id": str(case.latest_patient_id)}
     )
 with st.container(horizontal=True):
-    case_actions.exports(case)
+    case_actions.reports(case)
+    if actor().can_edit and (case.locked or case.retracted):
+        case_actions.next_to_sign()
     if changeable:
         case_actions.changes(case)
 if case.retracted or case.superseded:
@@ -31,7 +34,7 @@ parts.facts(
     ]
 )
 
-navigation.method_widgets(case.kind, "case_view").show(case)
+navigation.show_part(case.kind, "case_view", case)
 if changeable and not case.locked:
     case_actions.signing(case)
 
@@ -46,6 +49,7 @@ with st.expander(f"Versions ({case.latest_revision}) and original files"):
             if change.number != case.change.number:
                 address = {"id": str(case.id), "version": str(change.number)}
                 st.page_link("pages/case.py", label=f"Open version {change.number}", query_params=address)
+        parts.link("FHIR bundle", f"/cases/{case.id}/fhir?version={case.change.number}")
         for file in case.files.values():
             if actor().can_edit and not file.private:
                 parts.link(f"Download {file.name}", f"/files/{file.id}/original")

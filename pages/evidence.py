@@ -1,16 +1,8 @@
 """What was measured for each method, and its limits."""
 
-import streamlit as st
-
-from clinic.methods import KINDS, method
+from clinic.methods import all_methods
 from pages.widgets import navigation, parts
 
 parts.title("Evidence", "Measured on public data by the project's benchmarks")
-kind = st.radio(
-    "Method",
-    KINDS,
-    format_func=lambda kind: method(kind).title,
-    horizontal=True,
-    label_visibility="collapsed",
-)
-navigation.method_widgets(kind, "evidence").show()
+kind = parts.section("Method", {each.title: each.kind for each in all_methods()})
+navigation.show_part(kind, "evidence")

@@ -8,6 +8,7 @@ draft = workspace.current(KIND)
 workspace.header(METHOD.title, draft)
 if draft is None:
     start.show()
+    workspace.unsaved(KIND)
 elif draft.state.get(start.BATCH):
     batch.show(draft)
 else:

@@ -1,7 +1,6 @@
 """Search every saved case."""
 
 from collections.abc import Callable, Mapping
-from datetime import date
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,8 +10,7 @@ from clinic import exports, history, wording
 from clinic.access import Actor
 from clinic.methods import all_methods
 from medcore import spreadsheet
-from pages.widgets import case_list, parts
-from pages.widgets.saving import EARLIEST
+from pages.widgets import case_list, fields, parts
 from pages.widgets.session import actor
 
 Choice = TypeVar("Choice")
@@ -27,24 +25,20 @@ def choice(label: str, words: Mapping[Choice, str]) -> Choice | None:
     return st.selectbox(label, list(words), None, lambda code: words[code], placeholder="Any", **kept(label))
 
 
-def day(label: str) -> date | None:
-    return st.date_input(label, None, EARLIEST, format="YYYY-MM-DD", **kept(label))
-
-
 def export(who: Actor, wanted: history.CaseFilter, anonymous: bool, write: Callable[[Any], Any]) -> bytes:
     return write(exports.history(who, wanted, deidentified=anonymous))
 
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 with st.container(horizontal=True):
-    patient = st.text_input("Patient", placeholder="ID or name", autocomplete="off", **kept("Patient"))
+    patient = fields.line("Patient", placeholder="ID or name", **kept("Patient"))
     kind = choice("Kind", {each.kind: each.title for each in all_methods()})
     offered = [each for each in all_methods() if kind in (None, each.kind)]
     outcome = choice(
         "Outcome", {(m.kind, code): words for m in offered for code, words in m.outcomes.items()}
     )
     status = choice("Status", wording.STATUS)
-    since, until = day("From"), day("To")
+    since, until = (fields.day(label, **kept(label)) for label in ("From", "To"))
 kind, code = outcome or (kind or "", "")
 wanted = history.CaseFilter(patient, kind=kind, outcome=code, status=status, since=since, until=until)
 

@@ -12,7 +12,8 @@ SHOWN = 6
 
 parts.title("Home", settings.load(ClinicSettings).name)
 if actor().can_edit:
-    for column, each in zip(st.columns(len(KINDS), border=True), all_methods(), strict=True):
+    cards = st.container(key="methods").columns(len(KINDS), border=True)
+    for column, each in zip(cards, all_methods(), strict=True):
         with column:
             st.page_link(
                 f"pages/{each.kind}.py",

@@ -18,7 +18,7 @@ def share(agreement: history.Agreement) -> str:
 
 
 parts.title("Overview")
-days = PERIODS[st.radio("Period", PERIODS, index=1, horizontal=True, label_visibility="collapsed")]
+days = parts.section("Period", PERIODS, index=1)
 since = date.today() - timedelta(days) if days else None
 
 if totals := history.totals(actor(), since):

@@ -5,17 +5,16 @@ import streamlit as st
 from clinic import erasure, history, patients, wording
 from clinic.access import Role
 from clinic.records import PatientDetails, Status
-from pages.widgets import case_list, navigation, parts
-from pages.widgets.saving import EARLIEST, password_field
+from pages.widgets import case_list, feedback, fields, navigation, parts
 from pages.widgets.session import actor, query_number
 
 
 def correct_details(patient_id: int, patient: PatientDetails) -> None:
-    with st.popover("Correct details"), st.form(f"details-{patient_id}", border=False), parts.refusals():
+    with st.popover("Correct details"), st.form(f"details-{patient_id}", border=False), feedback.refusals():
         corrected = PatientDetails(
-            st.text_input("Patient ID", patient.identifier, autocomplete="off"),
-            st.text_input("Name", patient.name, autocomplete="off"),
-            st.date_input("Date of birth", patient.born_on, EARLIEST, "today", format="YYYY-MM-DD"),
+            fields.line("Patient ID", patient.identifier),
+            fields.line("Name", patient.name),
+            fields.day("Date of birth", patient.born_on, max_value="today"),
         )
         if st.form_submit_button("Save details"):
             patients.correct(actor(), patient_id, corrected)
@@ -24,7 +23,7 @@ def correct_details(patient_id: int, patient: PatientDetails) -> None:
 
 def erase(patient_id: int) -> None:
     extent = erasure.extent(actor(), patient_id)
-    with st.popover("Erase"), st.form(f"erase-{patient_id}", border=False), parts.refusals():
+    with st.popover("Erase"), st.form(f"erase-{patient_id}", border=False), feedback.refusals():
         parts.notice("This removes the patient for good, with every version and file.", "problem")
         parts.facts(
             [
@@ -32,11 +31,11 @@ def erase(patient_id: int) -> None:
                 ("Unsaved batches or drafts that include them", str(extent.drafts)),
             ]
         )
-        typed = st.text_input("Type the patient's ID to confirm", autocomplete="off")
-        password = password_field("Your password")
+        typed = fields.line("Type the patient's ID to confirm")
+        password = fields.password("Your password")
         if st.form_submit_button("Erase this patient"):
             erasure.erase(actor(), patient_id, typed, password)
-            parts.flash(f"The patient is erased. {erasure.BACKUPS_REMAIN}")
+            feedback.flash(f"The patient is erased. {erasure.BACKUPS_REMAIN}")
             navigation.go("history")
 
 

@@ -5,8 +5,7 @@ import streamlit as st
 from clinic import accounts, settings
 from clinic.access import IDLE_MINUTES, SESSION_HOURS, ClinicSettings, Role
 from clinic.text import MAX_LINE_CHARACTERS, clean
-from pages.widgets import parts
-from pages.widgets.saving import password_field
+from pages.widgets import feedback, fields, parts
 from pages.widgets.session import actor
 
 
@@ -28,7 +27,7 @@ def accounts_section() -> None:
 
 def clinic_section() -> None:
     current = settings.load(ClinicSettings)
-    with st.form("clinic", width=480), parts.refusals():
+    with st.form("clinic", width=480), feedback.refusals():
         name = st.text_input("Clinic name, for reports", current.name, MAX_LINE_CHARACTERS)
         idle = st.number_input("Sign out after this many idle minutes", *IDLE_MINUTES, current.idle_minutes)
         hours = st.number_input(
@@ -42,19 +41,19 @@ def clinic_section() -> None:
 
 def _add_account() -> None:
     st.header("Add an account")
-    with st.form("add", border=False, clear_on_submit=True), parts.refusals():
-        name = st.text_input("Name, as it should appear on signed reports", autocomplete="off")
+    with st.form("add", border=False, clear_on_submit=True), feedback.refusals():
+        name = fields.line("Name, as it should appear on signed reports")
         role = _role("Role", Role.CLINICIAN)
-        password = password_field("First password, which they must change")
+        password = fields.password("First password, which they must change")
         if st.form_submit_button("Add account", type="primary"):
             accounts.add(actor(), name, role, password)
             _done(f"Added {name}.")
 
 
 def _change_account(account: accounts.Account) -> None:
-    with st.form(f"change-{account.id}", border=False, clear_on_submit=True), parts.refusals():
+    with st.form(f"change-{account.id}", border=False, clear_on_submit=True), feedback.refusals():
         role = _role("New role", account.role)
-        password = password_field("Reset the password to (optional)")
+        password = fields.password("Reset the password to (optional)")
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save changes")
             switching = st.form_submit_button("Disable account" if account.active else "Enable account")
@@ -75,5 +74,5 @@ def _role(label: str, current: Role) -> Role:
 
 
 def _done(words: str) -> None:
-    parts.flash(words)
+    feedback.flash(words)
     st.rerun()

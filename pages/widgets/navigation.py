@@ -3,7 +3,6 @@
 import importlib
 from html import escape
 from pathlib import Path
-from types import ModuleType
 from typing import NoReturn
 
 import streamlit as st
@@ -12,7 +11,7 @@ from clinic.access import Actor, Role
 from clinic.methods import all_methods
 from clinic.records import DISCLAIMER
 from medcore.errors import MedCoreError
-from pages.widgets import parts, session
+from pages.widgets import browser, feedback, parts, session
 
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'style.css').read_text('utf-8')}</style>"
@@ -30,11 +29,11 @@ def run() -> None:
         f'<p class="mc-who"><b>{escape(actor.name)}</b> · {actor.role.label}</p>'
         '<button class="mc-button mc-sign-out">Sign out</button>'  # handled by web/assets/session.js
     )
-    parts.show_flashes()
-    with st.container(key=f"page-{page.url_path}"), parts.refusals():
+    feedback.show_flashes()
+    with st.container(key=f"page-{page.url_path}"), feedback.refusals():
         page.run()
-    st.session_state.pop(parts.PRESSED, None)
     st.html(f'<p class="mc-footer">{DISCLAIMER}</p>')
+    browser.preload()
 
 
 def show_error(error: Exception) -> bool:
@@ -49,9 +48,9 @@ def go(page: str, **query: object) -> NoReturn:
     st.switch_page(f"pages/{page}.py", query_params={name: str(value) for name, value in query.items()})
 
 
-def method_widgets(kind: str, part: str) -> ModuleType:
-    """Return `pages/widgets/<kind>/<part>.py`, which has a `show` function."""
-    return importlib.import_module(f"pages.widgets.{kind}.{part}")
+def show_part(kind: str, part: str, *arguments: object) -> None:
+    """Call `show` in `pages/widgets/<kind>/<part>.py`."""
+    importlib.import_module(f"pages.widgets.{kind}.{part}").show(*arguments)
 
 
 def _menu(actor: Actor) -> dict[str, list[st.Page]]:

@@ -1,27 +1,26 @@
 """Page parts that keep users' text as text. Streamlit's own would read it as Markdown."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clinic import downloads, wording
-from clinic.access import SignedOutError
 from clinic.method import Measure
-from clinic.records import Priority, StoredFile
-from medcore.errors import MedCoreError
+from clinic.records import Json, Priority, StoredFile
 from pages.widgets.session import actor
 
 if TYPE_CHECKING:
     import altair as alt
 
-PRESSED = "pressed"
+Option = TypeVar("Option")
 Tone = Literal["info", "good", "caution", "problem"]
+_INTERVAL = re.compile(r"\([\d.]+–[\d.]+\)")
 _SYMBOLS = {Priority.URGENT: "▲", Priority.UNASSESSED: "■", Priority.UNCERTAIN: "◆", Priority.ROUTINE: "●"}
 
 
@@ -43,8 +42,14 @@ def answer(headline: str, priority: Priority, details: Sequence[str] = ()) -> No
     lines = "".join(f"<li>{escape(line)}</li>" for line in details)
     st.html(
         f'<section class="mc-answer mc-{priority.name.lower()}" aria-label="Result">'
-        f"<h2>{symbol(priority)} {escape(headline)}</h2>{f'<ul>{lines}</ul>' if lines else ''}</section>"
+        f"<h2>{symbol(priority)} {headline_markup(headline)}</h2>"
+        f"{f'<ul>{lines}</ul>' if lines else ''}</section>"
     )
+
+
+def headline_markup(headline: str) -> str:
+    """Return a headline's HTML, in which no interval breaks across lines."""
+    return _INTERVAL.sub(r'<span class="mc-unbroken">\g<0></span>', escape(headline))
 
 
 def symbol(priority: Priority) -> str:
@@ -62,9 +67,28 @@ def facts(pairs: Iterable[tuple[str, str]]) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Show a short table whole. It is quicker than `st.dataframe`, and screen readers can read it."""
+    markup = table_markup(header, ([escape(str(cell)) for cell in row] for row in rows))
+    st.html(f'<div class="mc-scroll" tabindex="0">{markup}</div>')
+
+
+def table_markup(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """Return the HTML of a table whose cells are HTML already."""
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
-    st.html(f'<table class="mc-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
+    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
+    return f'<table class="mc-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+
+def benchmark_tables(tables: Iterable[Json], number_format: str = "") -> None:
+    """Show the tables of an `evidence.json`, each with its title and note."""
+
+    def cell(value: object) -> object:
+        return "" if value is None else format(value, number_format) if isinstance(value, float) else value
+
+    for each in tables:
+        st.subheader(each["title"])
+        text(each["note"], muted=True)
+        header = list(dict.fromkeys(column for row in each["rows"] for column in row))
+        table(header, [[cell(row.get(column)) for column in header] for row in each["rows"]])
 
 
 def measures(values: Iterable[Measure]) -> None:
@@ -89,6 +113,11 @@ def chart(drawing: "alt.TopLevelMixin", height: int | None = None, *, canvas: bo
 def columns(widths: Sequence[int], key: str) -> Sequence[DeltaGenerator]:
     """Return columns that stack on a tablet, where they would be too narrow for an editor or a chart."""
     return st.container(key=f"stacking-{key}").columns(widths, gap="medium")
+
+
+def section(label: str, options: Mapping[str, Option], **widget: Any) -> Option:
+    """Offer named sections in a row, and return the chosen one, so that only it is built."""
+    return options[st.radio(label, list(options), horizontal=True, label_visibility="collapsed", **widget)]
 
 
 def file_url(file: StoredFile, size: int | None = None) -> str:
@@ -125,32 +154,3 @@ def download(label: str, file_name: str, make: Callable[[], bytes | str]) -> Non
     # A name used for two things in one tab would give the second for both.
     place = f"{context.session_id if context else ''} {label} {file_name}"
     link(label, f"/downloads/{downloads.offer(actor(), place, file_name, make)}")
-
-
-def action(label: str, key: str, *, in_form: bool = False, **options: Any) -> bool:
-    """Show a button for saving. A plain one forgets its click if the page reruns itself first."""
-    button = st.form_submit_button if in_form else st.button
-    button(label, key=key, on_click=lambda: st.session_state.update({PRESSED: key}), **options)
-    return st.session_state.get(PRESSED) == key and bool(st.session_state.pop(PRESSED))
-
-
-@contextmanager
-def refusals() -> Iterator[None]:
-    """Show a refusal's sentence here, and go on with the rest of the page."""
-    try:
-        yield
-    except SignedOutError:
-        raise
-    except MedCoreError as error:
-        notice(str(error), "problem")
-
-
-def flash(words: str, tone: Tone = "good") -> None:
-    """Show a notice at the top of the next page drawn. Callbacks use this too."""
-    st.session_state.setdefault("flashes", []).append((words, tone))
-
-
-def show_flashes() -> None:
-    with st.container(key="flashes"):
-        for words, tone in st.session_state.pop("flashes", []):
-            notice(words, tone)

@@ -1,20 +1,19 @@
-"""A method page's draft: finding it, filling it from an upload, and watching its background job."""
+"""A method page's draft: finding it, filling it from an upload, and leaving it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from clinic import drafts, filing, jobs, wording
+from clinic import drafts, filing, wording
 from clinic.drafts import Draft
 from clinic.files import MAX_FILE_MB
 from clinic.records import Json, NotFoundError, Upload
-from medcore.errors import MedCoreError
-from pages.widgets import navigation, parts
+from pages.widgets import feedback, fields, navigation, parts
 from pages.widgets.session import actor
 
 _NONE = "new"
-_PROGRESS_EVERY_S = 0.5
 
 
 def current(kind: str) -> Draft | None:
@@ -28,9 +27,10 @@ def current(kind: str) -> Draft | None:
         draft = drafts.get(actor(), draft_id) if draft_id != _NONE and draft_id.isalnum() else None
     except NotFoundError:
         draft = None
-        saved = list(filing.saved_items(actor(), draft_id).values())
-        if len(saved) == 1 and "draft" in st.query_params:  # a second click on Save, or a refresh
-            navigation.go("case", id=saved[0])
+        if "draft" in st.query_params:  # a second click on Save, or a refresh
+            saved = list(filing.saved_items(actor(), draft_id).values())
+            if len(saved) == 1:
+                navigation.go("case", id=saved[0])
     if draft and draft.kind != kind:
         draft = None
     _select(kind, draft.id if draft else None)
@@ -44,16 +44,23 @@ def begin(kind: str, uploads: Mapping[str, Upload] | None = None, state: Json | 
     return draft_id
 
 
-def header(title: str, draft: Draft | None, subtitle: str = "") -> None:
+def kept(draft: Draft, name: str) -> dict[str, Any]:
+    """Return a widget's options that keep its text under `name` in the draft's state."""
+    return fields.stored(
+        f"{name}-{draft.id}", lambda value: drafts.update(actor(), draft.id, {name: str(value)})
+    )
+
+
+def header(title: str, draft: Draft | None) -> None:
     """Show the page's title, with the ways out of the current draft."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        if draft and (case := draft.correcting):
-            subtitle = f"Correcting case {case.id} of {case.patient.label}"
-        parts.title(title, subtitle)
+        case = draft.correcting if draft else None
+        parts.title(title, f"Correcting case {case.id} of {case.patient.label}" if case else "")
         if draft:
-            kept = "This work stays under Unsaved work."
-            st.button("Start another", on_click=_select, args=(draft.kind, None), help=kept)
+            stays = "This work stays under Unsaved work."
+            st.button("Start another", on_click=_select, args=(draft.kind, None), help=stays)
             with st.popover("Discard"):
+                parts.text("This removes all that you uploaded or changed here. Saved cases stay.")
                 st.button("Discard this unsaved work", type="primary", on_click=_discard, args=(draft,))
 
 
@@ -98,9 +105,7 @@ def uploader(
         files = (value if many else [value]) if value else []
         try:
             if files:
-                receive([Upload(file.name, file.getvalue()) for file in files])
-        except MedCoreError as error:
-            parts.flash(str(error), "problem")
+                feedback.attempt(receive, [Upload(file.name, file.getvalue()) for file in files])
         finally:
             st.session_state[f"{key}-turn"] = turn + 1
             # Streamlit would keep every upload in memory until the tab closes.
@@ -111,25 +116,6 @@ def uploader(
     st.file_uploader(
         label, types, accept_multiple_files=many, key=f"{key}-{turn}", on_change=take, max_upload_size=max_mb
     )
-
-
-def watch(kind: str, task: str, label: str, draft_id: str | None = None) -> jobs.Job | None:
-    """Return the latest such job. While it runs, show its progress, and redraw the page when it ends."""
-
-    @st.fragment(run_every=_PROGRESS_EVERY_S)
-    def progress() -> None:
-        now = jobs.latest(actor(), kind, task, draft_id)
-        if now is None or now.finished:
-            st.rerun()
-        count = f": {now.done} of {now.total}" if now.total else ""
-        st.progress(min(now.done / max(now.total, 1), 1.0), f"{label}{count}. You can leave this page.")
-
-    job = jobs.latest(actor(), kind, task, draft_id)
-    if job and not job.finished:
-        progress()
-    elif job and job.error:
-        parts.notice(job.error, "problem")
-    return job
 
 
 def _select(kind: str, draft_id: str | None) -> None:

@@ -84,9 +84,9 @@ def test_from_upload_to_a_signed_case_that_outlives_a_restart(page, server, staf
     choose(page, "Scar: 1 proposed", "2")
     choose(page, "Colour change: 1 proposed", "1")
     expect(page.get_by_role("region", name="Result")).to_contain_text("Fair, LBC")
-    expect(page.locator(".vega-embed").get_by_text("This patient")).to_have_count(
-        4
-    )  # two charts, with haloes
+    page.get_by_text("Why this grade").click()
+    marks = page.locator(".vega-embed").get_by_text("This patient")
+    expect(marks).to_have_count(4)  # two charts, with haloes
     expect(page.get_by_role("button", name="Save and sign")).to_be_disabled()
     choose(page, "Your grade", "Good")
     save_case(page, "P-001", PASSWORD)

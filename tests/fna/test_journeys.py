@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.harness import open_page, save_case, settle
-from clinic import cases, files
+from clinic import cases, drafts, files
 from medcore.fna.example import example_smear
 from medcore.fna.features import LABELS
 from medcore.fna.table import read_masses
@@ -39,15 +39,17 @@ def test_a_table_is_scored_explained_saved_and_found_after_a_restart(page, serve
     open_page(page, "Breast FNA")
     upload(page, as_csv(frame().drop(columns="area_se")))
     expect(page.get_by_role("alert")).to_contain_text("missing: area_se")
-    columns = {"id": ["007", "![](http://localhost/x)"], "patient": ["P-001", "P-002"], "side": ["L", "R"]}
-    upload(page, as_csv(frame([CLEAR_BENIGN, CLEAR_CANCER], **columns), sep=";", decimal=","))
+    ids, patients = ["007", "![](http://localhost/x)", "blank"], ["P-001", "P-002", "P-003"]
+    table = frame([CLEAR_BENIGN, CLEAR_CANCER, 0], id=ids, patient=patients, side=["L", "R", "R"])
+    table.loc[2, "area_mean"] = None
+    upload(page, as_csv(table, sep=";", decimal=","))
     expect(result(page)).to_contain_text("Likely malignant: >99%")
     expect(page.locator(".vega-embed canvas")).to_have_count(3)
     settle(page)
     space = page.locator(".vega-embed canvas").first
     highlighting_the_cancer = space.screenshot()
     grid = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(grid["x"] + 16, grid["y"] + 77, delay=100)
+    page.mouse.click(grid["x"] + 16, grid["y"] + 105, delay=100)
     expect(result(page)).to_contain_text("Likely benign: <1%")
     choose(page, "Yokohama category", "Suspicious for malignancy")
     expect(page.get_by_role("alert")).to_contain_text("Disagreement")
@@ -57,7 +59,11 @@ def test_a_table_is_scored_explained_saved_and_found_after_a_restart(page, serve
     page.get_by_text("Match to patients and save").click()
     expect(page.get_by_role("alert")).to_contain_text("disagrees with the model for: 007")
     page.get_by_role("button", name="Save to patients").dblclick()
+    expect(page.get_by_text("Not ticked: 1. Already saved: 2.")).to_be_visible()
+    settle(page)
+    press(page, "Finish without the rest")
     page.get_by_role("heading", name="Worklist", level=1).wait_for()
+    assert drafts.unsaved(staff.admin) == cases.visits(staff.admin, "P-003", "fna") == []
     (case,) = cases.visits(staff.admin, "P-001", "fna")
     assert (case.side, case.decision, case.inputs["mass"]) == ("left", "suspicious", "007")
     assert b"P-002" not in files.read(staff.admin, case.files["table"].id).data

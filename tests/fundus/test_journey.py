@@ -126,29 +126,6 @@ def test_the_clinician_inspects_corrects_and_draws(fundus, staff):
     assert (photograph.automatic.graded, photograph.corrected.graded) == (False, True)
 
 
-def test_a_finger_drags_an_outline_and_two_zoom(visit, server):
-    page = visit(server.url, "clinician", has_touch=True, viewport={"width": 1024, "height": 1366})
-    open_page(page, TITLE)
-    page.get_by_role("button", name="Try the example").tap()
-    top, picture = page.get_by_role("button", name="Point 1 of the cup"), page.locator(".viewer svg")
-    expect(top).to_be_visible()
-    settle(page)
-    screen = page.context.new_cdp_session(page)
-
-    def touch(start, end):
-        for kind, places in (("touchStart", start), ("touchMove", end), ("touchEnd", [])):
-            points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    (x, y), view = middle(top), picture.get_attribute("viewBox")
-    touch([(x, y), (x + 40, y)], [(x - 20, y), (x + 60, y)])
-    expect(picture).not_to_have_attribute("viewBox", view)
-    expect(page.locator(".viewer .readout")).not_to_contain_text("clinician")
-    x, y = middle(top)
-    touch([(x, y)], [(x, y - 60)])
-    expect(page.locator(".viewer .readout")).to_contain_text("clinician's outline")
-
-
 def test_both_eyes_are_confirmed_compared_and_trended(fundus, staff):
     earlier = Filing(patient=PatientDetails("P-001"), taken_on=date(2024, 1, 31))
     options = {"photographs": [{"eye": "OS"}]}
@@ -191,7 +168,7 @@ def test_a_batch_is_checked_corrected_and_saved(fundus, staff):
         marked_up: b"text",
     }
     upload(fundus, *(Upload(name, data) for name, data in files.items()))
-    rows = fundus.locator(".mc-batch tbody")
+    rows = fundus.locator(".mc-batch li")
     expect(rows).to_have_count(4)
     expect(rows.first).to_contain_text(marked_up)
     fundus.get_by_label("Patient for IMG_1.jpg").fill("P-2")

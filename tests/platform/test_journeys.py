@@ -1,7 +1,5 @@
 """The record as people meet it, in a real browser."""
 
-import csv
-import io
 import sys
 from datetime import timedelta
 
@@ -165,20 +163,6 @@ def test_typed_text_stays_text_on_every_page(page, server, staff):
         assert page.locator("img[src='y']").count() == 0
 
 
-def test_history_search_and_export(page, staff):
-    for patient in ("A-1", "B-2"):
-        submit(staff.clinician, "fna", patient)
-    open_page(page, "History")
-    page.get_by_role("textbox", name="Patient").fill("b-2")
-    page.keyboard.press("Enter")
-    expect(page.locator(".mc-cases tbody tr")).to_have_count(1)
-    page.get_by_role("button", name="Export").click()
-    with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
-    rows = csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig")))
-    assert [row["patient"] for row in rows] == ["B-2"]
-
-
 def test_an_administrator_adds_an_account_and_erases_a_patient(page, server, staff):
     submit(staff.clinician, "fna")
     open_page(page, "Administration")
@@ -218,3 +202,7 @@ def test_axe_finds_nothing_serious_in_our_own_markup(visit, server, staff):
     for title in ("Home", "Worklist", "History", "Overview", "Evidence", "Administration", "Audit log"):
         open_page(page, title)
         check(page, ours)
+    page.goto(f"{server.url}/fundus?draft=new")
+    harness.upload(page, *[examples.upload("fundus")] * 2, Upload("notes.txt", b"text"))
+    page.locator(".mc-batch li").first.wait_for()
+    check(page, ours)

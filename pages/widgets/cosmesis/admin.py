@@ -13,7 +13,7 @@ from medcore.cosmesis.refit import (
     patients_per_grade,
 )
 from medcore.errors import InputError
-from pages.widgets import parts, versions, workspace
+from pages.widgets import parts, progress, versions
 from pages.widgets.session import actor
 
 
@@ -25,7 +25,7 @@ def show() -> None:
         "grade. Grades given after seeing the suggestion favour the model that made it, so a blinded "
         "panel's are best."
     )
-    job = workspace.watch(KIND, REFIT, "Leaving out each patient in turn")
+    job = progress.watch(KIND, REFIT, "Leaving out each patient in turn")
     if job is None or job.finished:
         cases = graders.training_cases(actor())
         parts.facts(

@@ -37,6 +37,7 @@ export default function ({ data, parentElement, setStateValue }) {
   let held = null;
   const shares = (event) => locate(event, svg).map((value, axis) => value / data.size[axis]);
   const report = () => setStateValue("box", [...box]);
+  keepTouches(svg);
   svg.onpointerdown = (event) => {
     const gaps = box.map((share, edge) => Math.abs(share - shares(event)[edge % 2]));
     held = gaps.indexOf(Math.min(...gaps));

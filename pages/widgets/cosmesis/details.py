@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+import altair as alt
 import streamlit as st
 
 from clinic.methods.cosmesis import findings, photographs
@@ -21,9 +22,14 @@ MAP_SIDE_PX = 900
 
 
 def show(
-    work: Work, files: Mapping[str, StoredFile], follow_up: Callable[[], None], *, revealed: bool
+    work: Work,
+    files: Mapping[str, StoredFile],
+    follow_up: Callable[[], None],
+    *,
+    revealed: bool,
+    returning: bool = False,
 ) -> None:
-    """Show one section at a time, so that only it is built."""
+    """Show one section at a time. For a `returning` patient, the follow-up is the first one shown."""
     result = work.result
     sections: dict[str, Callable[[], None]] = {}
     if result.suggestion.shape:
@@ -33,44 +39,39 @@ def show(
     if result.skin.colour or result.skin.scar:
         sections["Colour and scar"] = lambda: _skin(result, files[GRADED_VIEW] if revealed else None)
     sections["Follow-up"] = follow_up
-    sections[st.radio("Detail", list(sections), horizontal=True, label_visibility="collapsed")]()
+    parts.section("Detail", sections, index=len(sections) - 1 if returning else 0)()
 
 
 def _reasons(result: VisitResult) -> None:
     shape, rule = result.suggestion.shape, result.suggestion.rule
     lbc = result.measurements[GRADED_VIEW].values["LBC"]
 
-    def heading(verdict: Verdict) -> None:
+    def view(verdict: Verdict, planes: alt.TopLevelMixin, legend: str) -> None:
         st.subheader(f"{verdict.planes.name}: {verdict.grade}")
         parts.text(nearness(verdict, lbc))
+        parts.chart(planes)
+        parts.text(legend, muted=True)
+        parts.chart(charts.contributions_chart(verdict))
 
     left, right = parts.columns([1, 1], "reasons")
     with left:
         if rule:
-            heading(rule)
-            parts.chart(charts.rule_planes_chart(rule))
-            parts.text(
-                "Three grey planes divide the grades. The coloured sheet is at this patient's colour score.",
-                muted=True,
+            legend = (
+                "Three grey planes divide the grades. The coloured sheet is at this patient's colour score."
             )
-            parts.chart(charts.contributions_chart(rule))
+            view(rule, charts.rule_planes_chart(rule), legend)
         else:
-            parts.notice("Score scar and colour to see this patient between the rule's decision planes.")
+            parts.text("The published rule needs scores for scar and colour.", muted=True)
     if shape:
         with right:
-            heading(shape)
-            parts.chart(charts.shape_planes_chart(shape))
-            parts.text(
-                "The planes along the two measures that count most, with the others as in this patient.",
-                muted=True,
-            )
-            parts.chart(charts.contributions_chart(shape))
+            legend = "The planes along the two measures that count most, with the others as in this patient."
+            view(shape, charts.shape_planes_chart(shape), legend)
             parts.chart(charts.probabilities_chart(shape))
 
 
 def _measures(result: VisitResult) -> None:
     found = result.measurements
-    header = ["Measure", *(title for view in found for title in (VIEWS[view], "As a share (p-form)"))]
+    header = ["Measure", *(title for view in found for title in (VIEWS[view], "Relative"))]
     rows = [
         [f"{title} ({name})"]
         + [

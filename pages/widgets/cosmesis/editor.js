@@ -193,6 +193,7 @@ class Editor {
       else target.value = owner[key];
     };
     const svg = this.svg;
+    keepTouches(svg);
     svg.onpointerdown = (event) => this.press(event);
     svg.onpointermove = (event) => this.drag(event);
     svg.onpointerup = svg.onpointercancel = (event) => this.release(event);

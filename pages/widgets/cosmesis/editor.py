@@ -1,6 +1,5 @@
 """A photograph with its landmarks and measures: editable in a draft, read-only in a case."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -17,9 +16,13 @@ from medcore.cosmesis.overlays import overlays
 from medcore.cosmesis.visit import GRADED_VIEW, View
 from medcore.cosmesis.wording import amount
 from medcore.errors import InputError
-from pages.widgets import parts
-from pages.widgets.cosmesis.components import landmark_editor
+from pages.widgets import components, feedback, parts
 from pages.widgets.session import actor
+
+_SCRIPTS = ("drawing.js", "viewport.js", "editor_view.js", "editor.js")
+_editor = components.load(
+    "cosmesis_editor", "touch.js", *(f"cosmesis/{name}" for name in ("editor.html", "editor.css", *_SCRIPTS))
+)
 
 
 def edit(draft: Draft, view: View, marking: Marking) -> None:
@@ -34,20 +37,12 @@ def edit(draft: Draft, view: View, marking: Marking) -> None:
         "guess": file.details.get("guess"),
         "acknowledged": st.session_state.get(f"{key}-heard", 0),
     }
-    landmark_editor(data=data, key=key, on_edit_change=partial(_receive, draft.id, view, key))
+    _editor(data=data, key=key, on_edit_change=partial(_receive, draft.id, view, key))
 
 
 def show(marking: Marking, measurement: Measurement, url: str | None, key: str) -> None:
     """Draw stored landmarks and measures; without `url`, on a plain ground."""
-    landmark_editor(data=_data(marking, measurement, url), key=key)
-
-
-def attempt(step: Callable[..., None], *arguments: object, **fields: object) -> None:
-    """Take an editing step from a callback, where a refusal can only be shown on the page that follows."""
-    try:
-        step(actor(), *arguments, **fields)
-    except InputError as error:
-        parts.flash(str(error), "problem")
+    _editor(data=_data(marking, measurement, url), key=key)
 
 
 def _data(marking: Marking, measurement: Measurement | None, url: str | None) -> Json:
@@ -77,4 +72,4 @@ def _data(marking: Marking, measurement: Measurement | None, url: str | None) ->
 def _receive(draft_id: str, view: View, key: str) -> None:
     if message := st.session_state[key].get("edit"):
         st.session_state[f"{key}-heard"] = message["number"]
-        attempt(editing.mark, draft_id, view, message["marking"], message["retrace"])
+        feedback.attempt(editing.mark, actor(), draft_id, view, message["marking"], message["retrace"])

@@ -27,10 +27,7 @@ def show() -> None:
     st.subheader("Limits")
     st.markdown(_LIMITS)
     for package in ("medcore.cosmesis", "medcore.cosmesis.photo"):
-        for table in json.loads((files(package) / "evidence.json").read_bytes())["tables"]:
-            st.subheader(table["title"])
-            parts.text(table["note"], muted=True)
-            parts.table(list(table["rows"][0]), [list(row.values()) for row in table["rows"]])
+        parts.benchmark_tables(json.loads((files(package) / "evidence.json").read_bytes())["tables"])
     parts.text(
         "Measures and grades: BCCT.core (Cardoso and colleagues, Porto), published with Sousa and Cardoso, "
         "AI Communications 2013, in a GPL-3.0 repository. The weights are for research and evaluation.",

@@ -11,7 +11,7 @@ from clinic.methods.cosmesis import findings
 from clinic.methods.cosmesis.stored import Work
 from clinic.records import CaseRecord, StoredFile
 from medcore.cosmesis import charts
-from medcore.cosmesis.measures import P_FORMS
+from medcore.cosmesis.measures import P_FORMS, TITLES
 from medcore.cosmesis.visit import GRADED_VIEW
 from medcore.cosmesis.wording import since_surgery
 from pages.widgets import parts
@@ -60,6 +60,8 @@ def show(entries: Sequence[Entry]) -> None:
     if len(measured) > 1:
         trend = st.radio("Measures over time, arms down", list(TRENDS), horizontal=True)
         parts.chart(charts.trend_chart(measured, TRENDS[trend], events))
+        key_words = (f"{name}: {TITLES[name.removeprefix('p')].lower()}." for name in TRENDS[trend])
+        parts.text(" ".join(key_words), muted=True)
         if any(found.scale_source == "estimated" for _, found in measured):
             parts.text("A hollow point's scale was estimated: compare the scale-free measures.", muted=True)
 

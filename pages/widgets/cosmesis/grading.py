@@ -16,9 +16,7 @@ from medcore.cosmesis.marking import Marking
 from medcore.cosmesis.planes import GRADES
 from medcore.cosmesis.visit import GRADED_VIEW, SURGERIES, View
 from medcore.errors import InputError
-from pages.widgets import parts
-from pages.widgets.cosmesis.editor import attempt
-from pages.widgets.saving import EARLIEST
+from pages.widgets import feedback, fields, parts
 from pages.widgets.session import actor
 
 _GRADE_WORDS = {grade: grade.capitalize() for grade in GRADES}
@@ -43,7 +41,7 @@ def dates(draft: Draft, work: Work) -> None:
     with st.container(horizontal=True):
         for label, name in (("Date of surgery", "surgery_on"), ("End of radiotherapy", "radiotherapy_on")):
             bound = _treated(draft, name, getattr(given, name))
-            st.date_input(label, None, EARLIEST, _LATEST, format="YYYY-MM-DD", **bound)
+            fields.day(label, max_value=_LATEST, **bound)
         _choice(
             "The patient's own rating", _GRADE_WORDS, _entered(draft, "own_rating", work.visit.own_rating)
         )
@@ -76,8 +74,8 @@ def confirmation(draft: Draft, view: View, marking: Marking) -> None:
     st.button(
         "Confirm as it is" if doubts else "Confirm landmarks",
         type="secondary" if doubts else "primary",
-        on_click=attempt,
-        args=(editing.confirm, draft.id, view, doubts),
+        on_click=feedback.attempt,
+        args=(editing.confirm, actor(), draft.id, view, doubts),
     )
 
 
@@ -126,12 +124,16 @@ def _entered(draft: Draft, name: str, value: object) -> dict[str, Any]:
         draft,
         name,
         value,
-        lambda new: attempt(editing.change, draft.id, lambda visit: replace(visit, **{name: new})),
+        lambda new: feedback.attempt(
+            editing.change, actor(), draft.id, lambda visit: replace(visit, **{name: new})
+        ),
     )
 
 
 def _treated(draft: Draft, name: str, value: object) -> dict[str, Any]:
-    return _bound(draft, name, value, lambda new: attempt(editing.treat, draft.id, **{name: new}))
+    return _bound(
+        draft, name, value, lambda new: feedback.attempt(editing.treat, actor(), draft.id, **{name: new})
+    )
 
 
 def _bound(draft: Draft, name: str, value: object, store: Callable[[Any], None]) -> dict[str, Any]:
@@ -139,4 +141,4 @@ def _bound(draft: Draft, name: str, value: object, store: Callable[[Any], None])
     key = f"cosmesis-{name}-{draft.id}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+    return fields.stored(key, store)

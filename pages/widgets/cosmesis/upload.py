@@ -10,12 +10,19 @@ from clinic.methods.cosmesis import KIND, editing, photographs
 from clinic.records import Upload
 from medcore.cosmesis.visit import VIEWS
 from medcore.intake.image import SUFFIXES, Photo, display_jpeg
-from pages.widgets import parts, workspace
-from pages.widgets.cosmesis.components import crop_box
+from pages.widgets import browser, components, feedback, parts, workspace
 from pages.widgets.session import actor
 
 PREVIEW_SIDE_PX = 900
 _WAITING = "cosmesis-waiting"
+_crop_box = components.load(
+    "cosmesis_crop",
+    "touch.js",
+    "cosmesis/editor.css",
+    "cosmesis/drawing.js",
+    "cosmesis/crop.js",
+    html='<div class="crop">\n<svg role="group" aria-label="The photograph and its crop"></svg></div>',
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ def box(label: str, draft: Draft | None) -> None:
             preview = parts.data_url(display_jpeg(photo.pixels, PREVIEW_SIDE_PX))
             queue.append(_Waiting(secrets.token_hex(4), draft.id if draft else None, upload, photo, preview))
         if len(files) > len(VIEWS):
-            parts.flash(
+            feedback.flash(
                 f"A visit has {len(VIEWS)} views, so only the first {len(VIEWS)} files were taken.", "caution"
             )
         st.session_state[_WAITING] = queue
@@ -53,10 +60,11 @@ def waiting(draft: Draft | None) -> bool:
 def crop_step(draft: Draft | None) -> None:
     queue: list[_Waiting] = st.session_state[_WAITING]
     first = queue[0]
+    browser.screen(first.key)
     picture, form = parts.columns([7, 5], "crop")
     with picture:
         data = {"url": first.preview, "size": first.photo.size, "box": photographs.WHOLE}
-        crop = crop_box(data=data, key=f"crop-{first.key}", on_box_change=lambda: None).get("box")
+        crop = _crop_box(data=data, key=f"crop-{first.key}", on_box_change=lambda: None).get("box")
     with form:
         st.subheader("Crop out the face")
         parts.text(
@@ -79,12 +87,12 @@ def crop_step(draft: Draft | None) -> None:
             key=f"consent-{first.key}",
         )
         with st.container(horizontal=True):
-            keep = parts.action(
-                "Keep photograph", f"keep-{first.key}", type="primary", disabled=not (consent and view)
+            keep = st.button(
+                "Keep photograph", key=f"keep-{first.key}", type="primary", disabled=not (consent and view)
             )
             st.button("Cancel", on_click=queue.clear)
         if keep and view:
-            with parts.refusals():
+            with feedback.refusals():
                 prepared = photographs.prepare(
                     first.upload, first.photo, view, crop or photographs.WHOLE, consent=consent
                 )

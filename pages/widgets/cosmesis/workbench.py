@@ -9,7 +9,7 @@ from clinic.drafts import Draft
 from clinic.methods.cosmesis import KIND, editing, stored
 from clinic.methods.cosmesis.stored import Work
 from medcore.cosmesis.visit import GRADED_VIEW, SURGERIES, VIEWS, View
-from pages.widgets import parts, saving
+from pages.widgets import browser, parts, saving
 from pages.widgets.cosmesis import details, editor, follow_up, grading, upload
 from pages.widgets.session import actor
 
@@ -20,6 +20,7 @@ def show(draft: Draft) -> None:
     case = stored.filing(work, draft.files, grading.decision(draft))
     day = saving.day_of(draft, case.taken_on)
     earlier = _other_visits(draft, saving.patient_of(draft, case.patient))
+    browser.screen(draft.id)
     picture, panel = parts.columns([7, 5], "workbench")
     with panel:
         view = _choose_view(draft, views)
@@ -33,19 +34,24 @@ def show(draft: Draft) -> None:
                 grading.answer(draft, work)
                 for other in work.visit.markings.keys() - work.result.measurements.keys() - {view}:
                     parts.text(f"“{VIEWS[other]}” is measured once you open and confirm it.", muted=True)
-        saving.panel(draft, case, ask_decision=False, blocker=_blocker(work, case.decision, day))
+            if earlier:
+                _compare_treatment(draft, work, earlier[-1].work)
+        measured = bool(work.result.measurements)
+        asking = not measured and marking is not None  # the confirmation above says what to do
+        blocker = "" if asking else _blocker(work, case.decision, day)
+        saving.panel(draft, case, ask_decision=False, blocker=blocker, ready=measured)
     with picture:
         if marking:
             editor.edit(draft, view, marking)
         else:
             parts.picture(parts.file_url(draft.files[view]), VIEWS[view])
         grading.dates(draft, work)
-        if earlier:
-            _compare_treatment(draft, work, earlier[-1].work)
 
     now = follow_up.Entry(day, work, draft.files, case.decision)
     if work.result.measurements or earlier:
-        details.show(work, draft.files, lambda: follow_up.show([*earlier, now]), revealed=True)
+        details.show(
+            work, draft.files, lambda: follow_up.show([*earlier, now]), revealed=True, returning=bool(earlier)
+        )
 
 
 def _other_visits(draft: Draft, patient: str) -> list[follow_up.Entry]:

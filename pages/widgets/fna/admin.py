@@ -21,7 +21,7 @@ from medcore.fna.laboratory import (
 )
 from medcore.fna.model import shipped_version
 from medcore.fna.table import MassTable
-from pages.widgets import parts, versions, workspace
+from pages.widgets import feedback, parts, progress, versions, workspace
 from pages.widgets.fna import performance, work
 from pages.widgets.session import actor
 
@@ -33,7 +33,7 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             parts.text(workspace.describe(uploaded[0]))
             st.button("Remove this upload", on_click=drafts.discard, args=(actor(), uploaded[0].id))
-        with parts.refusals():
+        with feedback.refusals():
             _evaluate(uploaded[0].id)
     else:
         parts.text(
@@ -56,8 +56,7 @@ def _guard() -> None:
     if check.version != shipped_version():
         parts.notice(
             "The shipped model has not been checked on this laboratory's cases, so a definite call must "
-            "also hold "
-            "at other magnifications. More masses are inconclusive as a result."
+            "also hold at other magnifications. More masses are inconclusive as a result."
         )
         return
     parts.notice(
@@ -79,7 +78,7 @@ def _evaluate(draft_id: str) -> None:
         with st.expander(f"{len(cases.left_out):,} rows are left out"):
             st.dataframe([{"Mass": mass, "Why": why} for mass, why in cases.left_out], hide_index=True)
     if check:
-        figures, counts = st.columns(2)
+        figures, counts = parts.columns([1, 1], "check")
         with figures:
             performance.compare({"The shipped model": check.performance})
         with counts:
@@ -97,9 +96,9 @@ def _evaluate(draft_id: str) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         select_features = st.checkbox("Select features with the genetic algorithm")
-        if parts.action("Train a local model", "fna-train", type="primary"):
+        if st.button("Train a local model", type="primary"):
             jobs.start(actor(), KIND, "train", columns | {"select_features": select_features}, draft_id)
-    workspace.watch(KIND, "train", "Training", draft_id)
+    progress.watch(KIND, "train", "Training", draft_id)
 
 
 def _choose_columns(table: MassTable, draft_id: str) -> Json | None:

@@ -10,9 +10,10 @@ from clinic.drafts import Draft
 from clinic.methods.fna import METHOD, YOKOHAMA
 from clinic.methods.fna.scoring import Batch
 from medcore.fna import charts
+from medcore.fna.analysis import SCALE_DEPENDENT
 from medcore.fna.explanation import Outcome, percent
 from medcore.spreadsheet import to_csv
-from pages.widgets import parts, saving
+from pages.widgets import fields, parts
 from pages.widgets.fna import explanation, matching, work
 from pages.widgets.session import actor
 
@@ -20,43 +21,37 @@ from pages.widgets.session import actor
 def show(draft: Draft) -> None:
     batch = work.batch_of(draft)
     views = {"Results": _results, "Match to patients and save": matching.show}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        view = st.radio(
-            "View",
-            list(views),
-            horizontal=True,
-            label_visibility="collapsed",
-            key=f"view-{draft.id}",
-            width="stretch",
-        )
+    with st.container(horizontal=True, vertical_alignment="center", key="fna-views"):
+        view = parts.section("View", views, key=f"view-{draft.id}", width="stretch")
         work.choose_method(draft)
         rows = batch.analysis.rows.round({"p_malignant": 4})
         parts.download("Download results", "fna-results.csv", lambda: to_csv(rows))
     counts = Counter(batch.outcomes)
     tally = " · ".join(f"{outcome.words} {counts[outcome]:,}" for outcome in Outcome if counts[outcome])
     parts.text(" ".join([f"{len(batch.outcomes):,} rows: {tally}.", *batch.analysis.notices]), muted=True)
-    views[view](draft, batch)
+    view(draft, batch)
 
 
 def _overview(batch: Batch) -> pd.DataFrame:
     """Return each row's id and result in words, in the table's order."""
     rows = batch.analysis.rows
+    notes = rows["reason"].replace(SCALE_DEPENDENT, "Depends on the magnification.")
     return pd.DataFrame(
         {
             "Mass": rows["id"],
             "Result": [outcome.words for outcome in batch.outcomes],
             "Malignancy": rows["p_malignant"].map(percent, na_action="ignore").fillna(""),
-            "Note": rows["reason"].mask(rows["training_case"], "Training case. " + rows["reason"]),
+            "Note": notes.mask(rows["training_case"], "Training case. " + notes),
         }
     )
 
 
 def _results(draft: Draft, batch: Batch) -> None:
-    listing, selection = st.columns(2)
+    listing, selection = parts.columns([1, 1], "results")
     shown = _overview(batch)
     picked = listing.dataframe(
         shown.iloc[batch.review_order],
-        height=230,
+        height=min(230, 38 + 28 * len(shown)),
         row_height=28,
         hide_index=True,
         on_select="rerun",
@@ -71,18 +66,16 @@ def _results(draft: Draft, batch: Batch) -> None:
         key = f"category-{draft.id}-{row}"
         with st.container(horizontal=True, vertical_alignment="center"):
             parts.text(f"Your Yokohama category for mass {batch.table.ids[row]}")
-            saving.optional(
+            fields.optional(
                 METHOD.decision_label,
                 YOKOHAMA,
                 category,
-                key=key,
                 disabled=str(row) in filing.saved_items(actor(), draft.id),
                 label_visibility="collapsed",
-                on_change=lambda: matching.keep(draft, {row: {"category": st.session_state[key]}}),
+                **fields.stored(key, lambda chosen: matching.keep(draft, {row: {"category": chosen}})),
             )
     placed = [outcome is not Outcome.UNUSABLE for outcome in batch.outcomes]
     explainer = batch.scorer.explainer
     places = explainer.places(batch.table.features[placed])
     masses = charts.mass_points(places, shown["Mass"][placed].tolist(), shown["Result"][placed].tolist())
-    explanation.spaces(explainer.backdrop, result.place, masses)
-    explanation.reasons(result)
+    explanation.show(result, explainer.backdrop, masses)

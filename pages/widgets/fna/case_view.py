@@ -15,8 +15,7 @@ def show(case: CaseRecord) -> None:
     parts.facts(
         [("Mass", inputs["mass"]), ("Site", inputs["site"]), ("Accession number", inputs["accession"])]
     )
-    explanation.spaces(result.backdrop, result.place)
-    explanation.reasons(result)
+    explanation.show(result, result.backdrop)
     if MICROGRAPH in case.files:
         nucleus_editor.show(case.files[MICROGRAPH], inputs["size"], inputs["nuclei"], f"nuclei-{case.id}")
     with st.expander("The 30 values"):

@@ -29,16 +29,14 @@ _PUBLISHED_PARTITIONS = {
 }
 _LIMITS = (
     "Intended use: a second opinion for a pathologist on breast aspirates whose nuclei were measured as "
-    "in the "
-    "Wisconsin table. It supports the triple test and does not replace it.",
+    "in the Wisconsin table. It supports the triple test and does not replace it.",
     "The 569 masses come from one centre, where 37% were malignant. Where cancer is rarer or commoner, the "
     "probabilities are too high or too low. No outside laboratory has tested the model.",
     "The same 569 masses chose the recipe and its two lines, so the figures are somewhat optimistic.",
     "Hard cases are harder: on 56 aspirates that cytology had called indeterminate, the original Wisconsin "
     "system was right in 75% (Teague et al., 1997).",
     "Sizes are in pixels of unknown size. Until your laboratory has checked the model, a definite call "
-    "must also "
-    "hold at other magnifications.",
+    "must also hold at other magnifications.",
     "Data: Wolberg, Mangasarian and Street, Breast Cancer Wisconsin (Diagnostic), UCI, doi:10.24432/C5DW2B.",
 )
 
@@ -49,7 +47,7 @@ def show() -> None:
         "The paper, reproduced": _paper,
         "Intended use and limits": _limits,
     }
-    sections[st.radio("Section", list(sections), horizontal=True, label_visibility="collapsed")](_evidence())
+    parts.section("Section", sections)(_evidence())
 
 
 @cache
@@ -61,13 +59,12 @@ def _default(evidence: Json) -> None:
     models = {name: performance.stored(each) for name, each in evidence["models"].items()}
     parts.text(
         f"{evidence['repeats']} repeats of 10-fold cross-validation on 569 masses, with scaling, tuning "
-        f"and calibration "
-        f"inside each fold. Likely benign is under {BENIGN_BELOW:.0%}, and likely malignant is over "
-        f"{MALIGNANT_ABOVE:.0%}. "
+        f"and calibration inside each fold. Likely benign is under {BENIGN_BELOW:.0%}, and likely "
+        f"malignant is over {MALIGNANT_ABOVE:.0%}. "
         "“Checked” means that the laboratory has checked the model on its own cases."
     )
     performance.compare(models)
-    roc, calibration = st.columns(2)
+    roc, calibration = parts.columns([1, 1], "curves")
     with roc:
         st.subheader("ROC curve, with its 95% band")
         explanation.draw(
@@ -76,7 +73,7 @@ def _default(evidence: Json) -> None:
     with calibration:
         st.subheader("Calibration, with 95% intervals")
         explanation.draw(charts.curve_chart(evidence["calibration"], "Stated probability", "Share malignant"))
-    for column, state in zip(st.columns(2), ("checked", "not checked"), strict=True):
+    for column, state in zip(parts.columns([1, 1], "counts"), ("checked", "not checked"), strict=True):
         with column:
             st.subheader(f"Mean number of masses, {state}")
             performance.confusion(models[f"Default, {state}"])
@@ -96,8 +93,7 @@ def _paper(evidence: Json) -> None:
     fewest, most = paper["features_selected"]
     parts.text(
         f"Mu and Nandi report one split of 250 training and 319 test masses, with 9 selected features. "
-        f"Here are "
-        f"{paper['splits']} random splits, where the genetic algorithm selected {fewest} to {most}."
+        f"Here are {paper['splits']} random splits, where the genetic algorithm selected {fewest} to {most}."
     )
     st.subheader("Table 1: accuracy")
     rows = []
@@ -131,9 +127,9 @@ def _paper(evidence: Json) -> None:
         ],
     )
     titles = ("Figure 1: the first split's training masses", "Figure 2: its test masses")
-    for title, figure in zip(titles, paper["figures"], strict=True):
+    for number, (title, figure) in enumerate(zip(titles, paper["figures"], strict=True)):
         st.subheader(title)
-        explanation.spaces(TypeAdapter(Backdrop).validate_python(figure))
+        explanation.spaces(TypeAdapter(Backdrop).validate_python(figure), key=f"figure-{number}")
 
 
 def _limits(_: Json) -> None:

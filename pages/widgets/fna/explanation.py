@@ -24,22 +24,34 @@ def draw(chart: alt.LayerChart, height: int = 330) -> None:
     parts.chart(chart, height, canvas=True)
 
 
+def show(result: MassResult, backdrop: Backdrop | None, masses: pd.DataFrame | None = None) -> None:
+    """Show where the mass lies among the training cases and a table's other `masses`, and why."""
+    if backdrop:
+        parts.text(
+            "The dots and triangles are cases of known diagnosis. Similar masses lie close together.",
+            muted=True,
+        )
+        spaces(backdrop, result.place, masses)
+    if result.drivers:
+        _reasons(result)
+
+
 def spaces(
-    backdrop: Backdrop | None, selected: Sequence[float] = (), masses: pd.DataFrame | None = None
+    backdrop: Backdrop,
+    selected: Sequence[float] = (),
+    masses: pd.DataFrame | None = None,
+    key: str = "spaces",
 ) -> None:
     """Show the distance space beside the principal components."""
-    if backdrop is None:
-        return
-    for column, chart in zip(st.columns(2), (charts.distance_chart, charts.component_chart), strict=True):
+    drawings = (charts.distance_chart, charts.component_chart)
+    for column, chart in zip(parts.columns([1, 1], key), drawings, strict=True):
         with column:
             draw(chart(backdrop, masses, selected))
 
 
-def reasons(result: MassResult) -> None:
+def _reasons(result: MassResult) -> None:
     """Show the features that drove the result, each classifier's view, and the nearest training cases."""
-    if not result.drivers:
-        return
-    features, others = st.columns([3, 2], gap="large")
+    features, others = parts.columns([3, 2], "drivers")
     with features:
         st.subheader("What drove the result" if result.views else "Its most unusual features")
         parts.text(
@@ -53,7 +65,7 @@ def reasons(result: MassResult) -> None:
             parts.facts((name, percent(probability)) for name, probability in result.views)
         st.subheader("Nearest training cases")
         parts.table(
-            ("Case", "Diagnosis", "Distance, in SDs"),
+            ("Case", "Diagnosis", "Distance (0 is identical)"),
             [
                 (n.number, "Malignant" if n.malignant else "Benign", f"{n.distance:.2f}")
                 for n in result.neighbours

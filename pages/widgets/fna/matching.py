@@ -12,12 +12,12 @@ from clinic.methods.fna.scoring import Batch
 from clinic.records import Filing, Json, PatientDetails, Side
 from clinic.text import MAX_LINE_CHARACTERS
 from medcore.fna.explanation import Outcome
-from pages.widgets import navigation, parts, saving
+from pages.widgets import batches, feedback, fields, parts, workspace
 from pages.widgets.session import actor
 
 _TYPED_IN = "(typed in below)"
 _EDITABLE = {
-    "save": st.column_config.CheckboxColumn("Save", width=50),
+    "save": st.column_config.CheckboxColumn("Save", width=70, pinned=True),
     "patient": st.column_config.TextColumn("Patient ID", max_chars=MAX_LINE_CHARACTERS),
     "side": st.column_config.SelectboxColumn("Side", options=[Side.LEFT.value, Side.RIGHT.value]),
     "site": st.column_config.TextColumn("Site", max_chars=MAX_LINE_CHARACTERS),
@@ -63,43 +63,45 @@ def show(draft: Draft, batch: Batch) -> None:
     ready = rows[rows["save"] & (rows["patient"] != "")]
     if differing := rows["Mass"][rows["Agreement"] != ""].tolist():
         parts.notice(f"Your category disagrees with the model for: {', '.join(differing[:20])}.", "problem")
-    waiting = (
-        f" {len(rows) - len(ready):,} without a tick or a patient ID stay here."
-        if len(ready) < len(rows)
-        else ""
-    )
-    done = f" {len(saved):,} were saved earlier." if saved else ""
-    parts.text(f"{len(ready):,} rows will be saved, each as its own unsigned case.{waiting}{done}")
-    if parts.action("Save to patients", f"save-{draft.id}", type="primary", disabled=ready.empty):
-        with parts.refusals(), st.spinner("Saving"):
+    _say_what_happens(rows, len(ready), len(saved))
+    with st.container(horizontal=True):
+        saving = st.button("Save to patients", key=f"save-{draft.id}", type="primary", disabled=ready.empty)
+        if saved and not rows["save"].any():
+            batches.offer_to_finish(draft)
+    if saving:
+        with feedback.refusals(), st.spinner("Saving"):
             _save(draft, batch, ready, taken_on, finish=len(ready) == len(rows))
+
+
+def _say_what_happens(rows: pd.DataFrame, ready: int, saved: int) -> None:
+    tally = {
+        "To save, each as an unsigned case": ready,
+        "Without a patient ID": (rows["save"] & (rows["patient"] == "")).sum(),
+        "Not ticked": (~rows["save"]).sum(),
+        "Already saved": saved,
+    }
+    parts.text(" ".join(f"{label}: {count:,}." for label, count in tally.items() if count))
+    if (~rows["save"] & (rows["Result"] == Outcome.UNUSABLE.words)).any():
+        parts.notice(
+            "To mend a row that was not scored, tick it and save it, then open its case and choose Correct."
+        )
 
 
 def _patient_column(draft: Draft, batch: Batch) -> str:
     options = [_TYPED_IN, *batch.table.others]
     current = draft.state.get("patient_column") or batch.table.column_for("patient") or _TYPED_IN
-    key = f"patient-column-{draft.id}"
     return st.selectbox(
         "Patient IDs are in the column",
         options,
         options.index(current),
-        key=key,
         width=300,
-        on_change=lambda: drafts.update(actor(), draft.id, {"patient_column": st.session_state[key]}),
+        **workspace.kept(draft, "patient_column"),
     )
 
 
 def _date(draft: Draft) -> date:
-    key = f"date-{draft.id}"
-    return st.date_input(
-        "Date of the aspirates",
-        date.fromisoformat(draft.state["date"]) if "date" in draft.state else date.today(),
-        saving.EARLIEST,
-        format="YYYY-MM-DD",
-        key=key,
-        width=200,
-        on_change=lambda: drafts.update(actor(), draft.id, {"date": str(st.session_state[key])}),
-    )
+    typed = date.fromisoformat(draft.state["date"]) if "date" in draft.state else date.today()
+    return fields.day("Date of the aspirates", typed, width=200, **workspace.kept(draft, "date"))
 
 
 def _preview(draft: Draft, batch: Batch, column: str) -> pd.DataFrame:
@@ -135,7 +137,4 @@ def _save(draft: Draft, batch: Batch, ready: pd.DataFrame, taken_on: date, *, fi
         for row, each in details.items()
     }
     ids = filing.save(actor(), draft.id, batch.filings(blanks, details), finish=finish)
-    parts.flash(f"Saved {len(ids):,} case{'s' * (len(ids) > 1)}. They wait for a signature in the worklist.")
-    if finish:
-        navigation.go("worklist")
-    st.rerun()
+    batches.saved(draft, len(ids), everything=finish)

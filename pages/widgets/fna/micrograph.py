@@ -22,19 +22,18 @@ from pages.widgets.session import actor
 def start() -> None:
     parts.text(
         "Bring a micrograph of a stained smear, and click ten nuclei or more. The public table's pixel "
-        "size is "
-        "unknown, so only a local model trained on rows measured this way, at one magnification, can "
-        "score the row."
+        "size is unknown, so only a local model trained on rows measured this way, at one magnification, "
+        "can score the row."
     )
     workspace.uploader("Micrograph", "fna-micrograph", lambda uploads: _begin(uploads[0]))
-    st.button("Try a drawn smear", on_click=_example, type="primary")
+    st.button("Try a drawn smear", on_click=_example)
 
 
 def show(draft: Draft) -> None:
     from medcore.fna.nuclei import MIN_NUCLEI  # scikit-image would delay the page for tables
 
     inputs = _inputs(draft)
-    picture, measures = st.columns([3, 2])
+    picture, measures = parts.columns([3, 2], "micrograph")
     with picture:
         edit = partial(_edit, draft.id)
         nucleus_editor.show(

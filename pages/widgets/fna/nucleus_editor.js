@@ -22,6 +22,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const svg = add(root.lastChild, "svg", { viewBox: `0 0 ${width} ${height}`, "aria-label": "Micrograph" });
     add(svg, "image", { href: data.url, width, height });
     add(svg, "g");
+    keepTouches(svg);
   }
   const { view } = root;
   const svg = root.querySelector("svg");

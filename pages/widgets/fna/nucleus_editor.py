@@ -1,19 +1,19 @@
 """A micrograph with its nuclei's outlines."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import streamlit as st
 
 from clinic.records import Json, StoredFile
-from pages.widgets import parts
+from pages.widgets import components, parts
 
 _SHOWN_SIDE = 3000  # pixels
-_editor = st.components.v2.component(
+_editor = components.load(
     "nucleus_editor",
+    "touch.js",
+    "fna/nucleus_editor.css",
+    "fna/nucleus_editor.js",
     html='<div class="nuclei"></div>',
-    js=Path(__file__).with_suffix(".js").read_text("utf-8"),
-    css=Path(__file__).with_suffix(".css").read_text("utf-8"),
 )
 
 

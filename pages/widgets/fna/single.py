@@ -9,9 +9,9 @@ from clinic.drafts import Draft
 from clinic.methods.fna import scoring
 from clinic.methods.fna.scoring import MICROGRAPH, RESULT, TABLE
 from clinic.records import Assessment, Filing, Json, PatientDetails, Side, Upload
-from clinic.text import MAX_LINE_CHARACTERS
+from medcore.fna.explanation import Outcome
 from medcore.fna.table import read_masses
-from pages.widgets import parts, saving
+from pages.widgets import browser, feedback, fields, parts, saving, workspace
 from pages.widgets.fna import explanation, values, work
 from pages.widgets.session import actor
 
@@ -20,12 +20,13 @@ def show(draft: Draft, more_inputs: Json | None = None) -> None:
     case = _unchanged(draft) or _scored(draft)
     assert case.assessment is not None
     result, inputs = RESULT.validate_python(case.assessment.result), case.assessment.inputs
-    earlier_category = draft.correcting.decision if draft.correcting else ""
-    explanation.answer(result, draft.state.get("saving", {}).get("decision", earlier_category))
-    explanation.spaces(result.backdrop, result.place)
-    explanation.reasons(result)
-    if MICROGRAPH not in draft.files and st.toggle("Correct the values", key=f"correct-{draft.id}"):
-        with parts.refusals():
+    if MICROGRAPH not in draft.files:
+        browser.screen(draft.files[TABLE].id)  # corrected values give a new answer, above them
+    explanation.answer(result, saving.decision_of(draft))
+    explanation.show(result, result.backdrop)
+    faulty = result.outcome is Outcome.UNUSABLE
+    if MICROGRAPH not in draft.files and st.toggle("Correct the values", faulty, key=f"correct-{draft.id}"):
+        with feedback.refusals():
             _correct_values(draft, inputs)
     with st.container(horizontal=True):
         typed_details = {
@@ -75,12 +76,4 @@ def _scored(draft: Draft) -> Filing:
 
 
 def _field(draft: Draft, name: str, label: str, stated: str) -> str:
-    key = f"{name}-{draft.id}"
-    return st.text_input(
-        label,
-        draft.state.get(name, stated),
-        MAX_LINE_CHARACTERS,
-        key=key,
-        autocomplete="off",
-        on_change=lambda: drafts.update(actor(), draft.id, {name: st.session_state[key]}),
-    )
+    return fields.line(label, draft.state.get(name, stated), **workspace.kept(draft, name))

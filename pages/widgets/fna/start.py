@@ -6,7 +6,7 @@ from clinic import drafts
 from clinic.methods.fna import scoring
 from clinic.records import Upload
 from medcore.fna.table import pasted_table, template
-from pages.widgets import parts, workspace
+from pages.widgets import feedback, parts, workspace
 from pages.widgets.fna import micrograph, values
 from pages.widgets.session import actor
 
@@ -20,7 +20,7 @@ def show() -> None:
         "Type or paste one mass": _type,
         "Measure a micrograph": micrograph.start,
     }
-    ways[st.radio("Source", list(ways), horizontal=True, label_visibility="collapsed")]()
+    parts.section("Source", ways)()
 
 
 def _begin(upload: Upload) -> None:
@@ -39,13 +39,12 @@ def _upload() -> None:
     parts.text(
         "Bring a CSV or Excel table with a row for each mass and the 30 nuclear features: the mean, standard "
         "error and worst value of radius, texture, perimeter, area, smoothness, compactness, concavity, "
-        "concave "
-        "points, symmetry and fractal dimension. Columns for patient, side, site and accession number are "
-        f"optional. Up to {scoring.MAX_ROWS:,} rows."
+        "concave points, symmetry and fractal dimension. Columns for patient, side, site and accession "
+        f"number are optional. Up to {scoring.MAX_ROWS:,} rows."
     )
     workspace.uploader("FNA table", "fna-table", lambda uploads: _begin(uploads[0]), max_mb=20)
     with st.container(horizontal=True):
-        st.button("Try the example", on_click=_example, type="primary")
+        st.button("Try the example", on_click=_example)
         parts.download("Download the template", "fna-template.csv", template)
 
 
@@ -57,8 +56,8 @@ def _keep_typed(texts: dict[str, str]) -> None:
 
 
 def _type() -> None:
-    typing, pasting = st.columns([3, 2], gap="large")
-    with typing, parts.refusals():
+    typing, pasting = parts.columns([3, 2], "typing")
+    with typing, feedback.refusals():
         kept = drafts.unsaved(actor(), _TYPING)
         texts = drafts.get(actor(), kept[0].id).state if kept else {}
         if typed := values.ask("typed", "Score the typed mass", texts, _keep_typed):
@@ -66,12 +65,12 @@ def _type() -> None:
             for draft in kept:
                 drafts.discard(actor(), draft.id)
             st.rerun()
-    with pasting, parts.refusals():
+    with pasting, feedback.refusals():
         with st.form("pasted", border=False):
             text = st.text_area(
                 "Or paste a row: the 30 values in the template's order, or with a header", height=200
             )
-            pasted = parts.action("Score the pasted mass", "paste", in_form=True)
+            pasted = st.form_submit_button("Score the pasted mass")
         if pasted:
             _begin(Upload("Pasted mass.csv", pasted_table(text)))
             st.rerun()

@@ -47,7 +47,7 @@ def ask(
                     autocomplete="off",
                     label_visibility="collapsed",
                 )
-    if not parts.action(button, f"{key}-submit", type="primary"):
+    if not st.button(button, key=f"{key}-submit", type="primary"):
         return None
     if blank := [label for label, text in zip(LABELS, typed().values(), strict=True) if not text.strip()]:
         raise InputError(f"Fill in every value. Still blank: {'; '.join(blank)}.")

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from clinic import drafts, files
+from clinic import files
 from clinic.drafts import Draft
 from clinic.methods.fna import scoring
 from medcore.fna.model import Recipe
 from medcore.fna.table import MassTable
+from pages.widgets import workspace
 from pages.widgets.session import actor
 
 CACHE = {"max_entries": 8, "ttl": 900, "show_spinner": False}  # these hold patients' data
@@ -23,16 +24,14 @@ def batch_of(draft: Draft) -> scoring.Batch:
 
 
 def choose_method(draft: Draft) -> None:
-    key = f"method-{draft.id}"
     st.selectbox(
         "Method",
         list(_RECIPES),
         list(_RECIPES).index(draft.state.get("method", Recipe.DEFAULT)),
         _RECIPES.__getitem__,
-        key=key,
-        on_change=lambda: drafts.update(actor(), draft.id, {"method": st.session_state[key]}),
         label_visibility="collapsed",
         width=200,
+        **workspace.kept(draft, "method"),
     )
 
 

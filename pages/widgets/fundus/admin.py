@@ -32,6 +32,6 @@ def show() -> None:
             )
             for name, label in _LABELS.items()
         }
-        if parts.action("Save the lines", "fundus-lines-save", in_form=True, type="primary"):
+        if st.form_submit_button("Save the lines", type="primary"):
             settings.store(actor(), Lines(**{name: round(value, 2) for name, value in values.items()}))
             parts.notice("The lines are saved.", "good")

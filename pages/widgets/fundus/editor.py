@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from clinic.methods.fundus.entries import Entry
 from clinic.methods.fundus.screening import Screening
 from medcore.fundus.referral import DISC_RANGE, PRESSURE_RANGE
 from medcore.fundus.result import Eye
-from pages.widgets import parts
+from pages.widgets import fields, parts
 from pages.widgets.fundus import readings, start, viewer
 from pages.widgets.session import actor
 
@@ -60,9 +61,8 @@ def _eye(draft: Draft, entry: Entry, name: str) -> None:
         list(Eye),
         default=confirmed,
         format_func=lambda eye: eye.label,
-        key=key,
-        on_change=lambda: entries.edit(actor(), draft.id, entry.slot, eye=st.session_state[key]),
         label_visibility="collapsed",
+        **fields.stored(key, lambda eye: entries.edit(actor(), draft.id, entry.slot, eye=eye)),
     )
     if entry.eye_question:
         parts.notice(entry.eye_question, "caution")
@@ -71,17 +71,14 @@ def _eye(draft: Draft, entry: Entry, name: str) -> None:
 
 
 def _findings(draft: Draft, entry: Entry) -> None:
-    def kept(name: str) -> dict:
-        key = f"{name}-{draft.files[entry.slot].id}"
-
-        def keep() -> None:
+    def kept(name: str) -> dict[str, Any]:
+        def keep(value: Any) -> None:
             # Read afresh: two fields can change in one run.
             findings = entries.of_draft(drafts.get(actor(), draft.id))[entry.slot].photograph.findings
-            entries.edit(
-                actor(), draft.id, entry.slot, findings=replace(findings, **{name: st.session_state[key]})
-            )
+            entries.edit(actor(), draft.id, entry.slot, findings=replace(findings, **{name: value}))
 
-        return {"value": getattr(entry.photograph.findings, name), "key": key, "on_change": keep}
+        key = f"{name}-{draft.files[entry.slot].id}"
+        return {"value": getattr(entry.photograph.findings, name), **fields.stored(key, keep)}
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input("Pressure, mmHg", *PRESSURE_RANGE, step=1.0, format="%g", **kept("pressure"))

@@ -16,7 +16,7 @@ _CHART_PX = 430
 
 def show() -> None:
     sections = {"Accuracy": _tables, "Agreement with experts": _agreement, "Intended use and limits": _card}
-    sections[st.radio("Section", list(sections), horizontal=True, label_visibility="collapsed")](_evidence())
+    parts.section("Section", sections)(_evidence())
 
 
 @cache
@@ -25,20 +25,14 @@ def _evidence() -> Json:
 
 
 def _tables(evidence: Json) -> None:
-    for table in evidence["tables"]:
-        st.subheader(table["title"])
-        parts.text(table["note"], muted=True)
-        columns = list(dict.fromkeys(column for row in table["rows"] for column in row))
-        parts.table(columns, [[_cell(row.get(column)) for column in columns] for row in table["rows"]])
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+    parts.benchmark_tables(evidence["tables"], ".3f")
 
 
 def _agreement(evidence: Json) -> None:
     parts.text("Each point is a photograph. On the line, the method and the experts agree.", muted=True)
-    for column, (method, label) in zip(st.columns(2, gap="large"), start.METHODS.items(), strict=True):
+    for column, (method, label) in zip(
+        parts.columns([1, 1], "agreement"), start.METHODS.items(), strict=True
+    ):
         with column:
             st.subheader(label)
             pairs = [pair for pair in evidence["agreement"] if pair["method"] == method]

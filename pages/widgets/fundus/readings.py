@@ -19,7 +19,6 @@ from pages.widgets.fundus import viewer
 from pages.widgets.session import actor
 
 _CHART_PX = 250
-_STACK_WHEN_NARROW = '<style>.st-key-fundus-layout [data-testid="stColumn"] { min-width: 22rem; }</style>'
 _TILES = 4  # photographs in a row of visits
 
 
@@ -31,12 +30,10 @@ class Layout(NamedTuple):
 
 def layout(photographs: int) -> Layout:
     """Put two photographs side by side over their measures, or one beside its own."""
-    st.html(_STACK_WHEN_NARROW)
-    with st.container(key="fundus-layout"):
-        left, right = st.columns(2, gap="medium")
-        if photographs == 1:
-            return Layout([left], right, right)
-        measures, rim = st.columns([3, 2], gap="medium")
+    left, right = parts.columns([1, 1], "photographs")
+    if photographs == 1:
+        return Layout([left], right, right)
+    measures, rim = parts.columns([3, 2], "readings")
     return Layout([left, right], measures, rim)
 
 

@@ -1,6 +1,7 @@
 """Taking photographs in: the page's empty state, and the other eye of a case."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from clinic.methods.fundus import KIND, SCREEN, entries
 from clinic.records import Json, Upload
 from medcore.fundus.result import Method
 from medcore.intake.image import MAX_PIXELS
-from pages.widgets import parts, workspace
+from pages.widgets import feedback, parts, workspace
 from pages.widgets.session import actor
 
 METHODS = {Method.NETWORK: "Network (recommended)", Method.SUPERPIXEL: "Superpixels (the published method)"}
@@ -29,8 +30,19 @@ def show() -> None:
         muted=True,
     )
     st.button("Try the example", on_click=lambda: _begin([entries.example()]))
-    st.radio("Outline the disc and cup with", METHODS, format_func=METHODS.__getitem__, key="fundus-method")
-    workspace.unsaved(KIND)
+    with st.expander("Use another method", type="compact"):
+        choose_method(Method.NETWORK, key="fundus-method")
+
+
+def choose_method(current: Method, **options: Any) -> None:
+    st.radio(
+        "Outline the disc and cup with",
+        METHODS,
+        list(METHODS).index(current),
+        METHODS.__getitem__,
+        horizontal=True,
+        **options,
+    )
 
 
 def other_eye(draft: Draft) -> None:
@@ -63,6 +75,6 @@ def _readable(slots: dict[str, Upload], method: Method) -> tuple[dict[str, Uploa
     details = {slot: entries.analysed(upload, method) for slot, upload in slots.items()}
     for slot, upload in slots.items():
         if reason := details[slot].get("unreadable"):
-            parts.flash(f"{upload.name}: {reason}", "problem")
+            feedback.flash(f"{upload.name}: {reason}", "problem")
             del details[slot]
     return {slot: slots[slot] for slot in details}, details

@@ -67,6 +67,7 @@ class Viewer {
     this.svg = root.querySelector("svg");
     this.pointers = new Map();
     root.querySelector(".tools").onclick = (event) => this.press(event.target.dataset.do);
+    keepTouches(this.svg);
     this.svg.onpointerdown = (event) => this.begin(event);
     this.svg.onpointermove = (event) => this.move(event);
     this.svg.onpointerup = this.svg.onpointercancel = (event) => this.end(event);

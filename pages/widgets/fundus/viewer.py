@@ -1,24 +1,21 @@
 """A photograph with its outlines, to inspect and, on a draft, to correct."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import streamlit as st
 
 from clinic.records import StoredFile
-from medcore.errors import InputError
 from medcore.fundus.overlay import CUP_COLOUR, DISC_COLOUR
 from medcore.fundus.referral import with_interval
 from medcore.fundus.result import EyeResult, Method
-from pages.widgets import parts
+from pages.widgets import components, feedback, parts
 
 _DETAIL_PX = 3072  # the longer side sent to the browser; the disc is about an eighth of it
 _COMPACT_PX = 1400
 
-_html, _css, _js = (
-    Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".html", ".css", ".js")
+_viewer = components.load(
+    "fundus_viewer", "touch.js", "fundus/viewer.html", "fundus/viewer.css", "fundus/viewer.js"
 )
-_viewer = st.components.v2.component("fundus_viewer", html=_html, css=_css, js=_js)
 
 
 def show(
@@ -35,10 +32,7 @@ def show(
     def edited() -> None:
         if on_edit and (edit := st.session_state[key].get("edit")):
             st.session_state[f"{key}-stamp"] = edit["stamp"]
-            try:
-                on_edit(edit["disc"], edit["cup"])
-            except InputError as error:
-                parts.flash(str(error), "problem")
+            feedback.attempt(on_edit, edit["disc"], edit["cup"])
 
     data = {
         "url": parts.file_url(file, _COMPACT_PX if compact else _DETAIL_PX),

@@ -1,0 +1,41 @@
+"""What a page asks of the browser itself."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.widgets import components
+
+# Streamlit fetches each element's code at its first use, which would hold up a tab's first result.
+_NEEDED_FOR_A_RESULT = (
+    "FileUploader",
+    "ArrowVegaLiteChart",
+    "embed",
+    "vega-interpreter",
+    "TextInput",
+    "TextArea",
+    "NumberInput",
+    "DateInput",
+    "Selectbox",
+    "Checkbox",
+    "ButtonGroup",
+    "DataFrame",
+)
+_STATIC = Path(st.__file__).with_name("static")
+_SCRIPTS = [
+    f"/static/js/{file.name}"
+    for name in _NEEDED_FOR_A_RESULT
+    for file in _STATIC.glob(f"static/js/{name}.*.js")
+]
+_preload = components.load("preload", "preload.js")
+_screen = components.load("screen", "screen.js")
+
+
+def preload() -> None:
+    """Fetch the code for charts, tables and forms while the browser is idle."""
+    _preload(data=_SCRIPTS, key="unseen-preload")
+
+
+def screen(name: str) -> None:
+    """Scroll to the top when `name` changes. Streamlit does so only when the page changes."""
+    _screen(data=name, key="unseen-screen")
