@@ -7,7 +7,7 @@ from clinic.methods import method
 from clinic.records import CaseRecord, CaseSummary, Priority, Status
 
 STATUS = {
-    Status.DRAFT: "Draft",
+    Status.DRAFT: "Unsigned",
     Status.SIGNED: "Signed",
     Status.AMENDED: "Amended",
     Status.RETRACTED: "Retracted",

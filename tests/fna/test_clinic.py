@@ -63,6 +63,7 @@ def test_each_row_becomes_a_case_that_holds_only_itself(staff):
         original = files.read(staff.clinician, case.files["table"].id).data
         assert read_masses(original).ids == [case.inputs["mass"]]
         assert case.inputs["site"] == "Upper outer"
+        assert METHOD.findings(case).measures[0].value == case.inputs["mass"]
         assert reports.pdf(staff.clinician, case.id).startswith(b"%PDF")
 
 

@@ -76,10 +76,11 @@ class Fna(Method):
 
     def findings(self, case: CaseRecord) -> Findings:
         result = scoring.RESULT.validate_python(case.result)
+        patient = fold(case.patient.identifier)  # which a table may have used as the row's id
         measures = [
             Measure(code, label, case.inputs[code], entered=True)
-            for code, label in (("accession", "Accession number"), ("site", "Site"))
-            if case.inputs[code]
+            for code, label in (("mass", "Mass"), ("accession", "Accession number"), ("site", "Site"))
+            if fold(case.inputs[code]) not in ("", patient)
         ]
         lines = statements(result)
         if (probability := result.probability) is not None:

@@ -27,7 +27,7 @@ from medcore.fundus.result import Eye, EyeResult, Method
 from medcore.intake.image import ImageTags, display_jpeg
 
 THUMBNAIL_PX = 128
-_STORED_TOGETHER = 10  # results to a transaction, in a batch
+_STORED_TOGETHER = 4  # results to a transaction, and to a step of the progress bar
 _TAGS = TypeAdapter(ImageTags)
 
 

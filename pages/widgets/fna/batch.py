@@ -11,8 +11,9 @@ from clinic.methods.fna import METHOD, YOKOHAMA
 from clinic.methods.fna.scoring import Batch
 from medcore.fna import charts
 from medcore.fna.analysis import SCALE_DEPENDENT
-from medcore.fna.explanation import Outcome, percent
+from medcore.fna.explanation import Outcome
 from medcore.spreadsheet import to_csv
+from medcore.wording import percent
 from pages.widgets import fields, parts
 from pages.widgets.fna import explanation, matching, work
 from pages.widgets.session import actor

@@ -9,7 +9,8 @@ import streamlit as st
 from clinic.methods.fna import METHOD, YOKOHAMA, statements
 from clinic.methods.fna.scoring import PRIORITIES
 from medcore.fna import charts
-from medcore.fna.explanation import Backdrop, MassResult, percent
+from medcore.fna.explanation import Backdrop, MassResult
+from medcore.wording import percent
 from pages.widgets import parts
 
 
