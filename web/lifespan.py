@@ -1,7 +1,9 @@
 """What happens when the server starts and stops."""
 
+import ctypes
 import gc
 import logging
+import platform
 import sys
 import threading
 import traceback
@@ -17,11 +19,14 @@ from clinic import jobs, reports
 from clinic.environment import Environment, close_database, database
 from clinic.methods import all_methods
 
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     has_certificate = bool(st.get_option("server.sslCertFile"))
     Environment().check_listening(st.get_option("server.address"), has_certificate)
+    _share_heaps()
     database()
     logging.setLogRecordFactory(record_without_messages)
     warnings.formatwarning = warning_without_message
@@ -56,6 +61,12 @@ def warning_without_message(
 ) -> str:
     """Libraries quote what they warn about, such as a malformed DICOM name."""
     return f"{filename}:{lineno}: {category.__name__}\n"
+
+
+def _share_heaps() -> None:
+    """glibc gives threads heaps of their own, and each keeps room for every photograph that it once held."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _address(has_certificate: bool) -> str:

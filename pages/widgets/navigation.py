@@ -22,6 +22,7 @@ _MENU_WIDTH_PX = 215
 def run() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=_MENU_WIDTH_PX)
     session.refresh()
+    session.forget_past_widgets()
     actor = session.actor()
     page = st.navigation(_menu(actor), expanded=True)
     st.html(_STYLE)
