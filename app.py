@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from medcore.errors import MedCoreError
 from pages.widgets import navigation
+from web.batch_limit import BatchLimit
 from web.guard import Guard
 from web.lifespan import lifespan
 from web.responses import refusal
@@ -21,7 +22,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=ROUTES,
-    middleware=[Middleware(Guard), Middleware(SessionWatch), Middleware(Turns)],
+    middleware=[Middleware(Guard), Middleware(SessionWatch), Middleware(BatchLimit), Middleware(Turns)],
     lifespan=lifespan,
     on_script_error=navigation.show_error,
     exception_handlers={MedCoreError: refusal},

@@ -20,6 +20,7 @@ from db.queries import delete_unused_files
 from medcore.errors import InputError
 
 MAX_FILES = 500
+TOO_MANY_FILES = f"One batch holds at most {MAX_FILES} files. Upload the rest as another batch."
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def _put(session: Session, actor: Actor, draft: models.Draft, uploads: Mapping[s
     replaced = [link for link in draft.files if link.slot in uploads]
     added = {slot: upload for slot, upload in uploads.items() if upload}
     if len(draft.files) - len(replaced) + len(added) > MAX_FILES:
-        raise InputError(f"One batch holds at most {MAX_FILES} files. Upload the rest as another batch.")
+        raise InputError(TOO_MANY_FILES)
     for link in replaced:
         draft.files.remove(link)
     delete_unused_files(session, [link.file_id for link in replaced])

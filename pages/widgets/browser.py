@@ -29,6 +29,7 @@ _SCRIPTS = [
 ]
 _preload = components.load("preload", "preload.js")
 _screen = components.load("screen", "screen.js")
+_refused_files = components.load("refused_files", "refused_files.js")
 
 
 def preload() -> None:
@@ -39,3 +40,14 @@ def preload() -> None:
 def screen(name: str) -> None:
     """Scroll to the top when `name` changes. Streamlit does so only when the page changes."""
     _screen(data=name, key="unseen-screen")
+
+
+def watch_refusals(box: str) -> None:
+    """Have the browser report the files that the upload box with the key `box` would not send."""
+    data = {"box": box, "known": refusals(box)}
+    _refused_files(data=data, key=f"unseen-refusals-{box}", on_refusals_change=lambda: None)
+
+
+def refusals(box: str) -> list[str]:
+    """Return a sentence for each reason that `watch_refusals` has seen."""
+    return st.session_state.get(f"unseen-refusals-{box}", {}).get("refusals") or []

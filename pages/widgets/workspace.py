@@ -10,7 +10,7 @@ from clinic import drafts, filing, wording
 from clinic.drafts import Draft
 from clinic.files import MAX_FILE_MB
 from clinic.records import Json, NotFoundError, Upload
-from pages.widgets import feedback, fields, navigation, parts
+from pages.widgets import browser, feedback, fields, navigation, parts
 from pages.widgets.session import actor
 
 _NONE = "new"
@@ -99,9 +99,12 @@ def uploader(
     `receive` stores them with `begin` or `drafts.update`. A refusal that it raises is shown at the top.
     """
     turn = st.session_state.setdefault(f"{key}-turn", 0)
+    box = f"{key}-{turn}"
 
     def take() -> None:
-        value = st.session_state[f"{key}-{turn}"]
+        for refusal in browser.refusals(box):
+            feedback.flash(refusal, "problem")
+        value = st.session_state[box]
         files = (value if many else [value]) if value else []
         try:
             if files:
@@ -114,8 +117,11 @@ def uploader(
                     context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
     st.file_uploader(
-        label, types, accept_multiple_files=many, key=f"{key}-{turn}", on_change=take, max_upload_size=max_mb
+        label, types, accept_multiple_files=many, key=box, on_change=take, max_upload_size=max_mb
     )
+    browser.watch_refusals(box)
+    for refusal in browser.refusals(box):
+        parts.notice(refusal, "problem")
 
 
 def _select(kind: str, draft_id: str | None) -> None:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 from starlette.applications import Starlette
 
-from benchmarks import examples
-from benchmarks.harness import MEDCORE
+from benchmarks import examples, harness
 from benchmarks.tab import Tab
 from clinic import drafts, exports, filing, history, logins
 from clinic.methods.fna import laboratory
@@ -38,7 +38,7 @@ def capped_command(*arguments):
     """Return the exit status and what was written to standard error."""
     one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # each BLAS thread reserves memory
     with subprocess.Popen(
-        [MEDCORE, *arguments], stderr=subprocess.PIPE, text=True, env=one_thread
+        [harness.MEDCORE, *arguments], stderr=subprocess.PIPE, text=True, env=one_thread
     ) as process:
         cap(process, 1.5, 15)
         said = process.communicate()[1]
@@ -138,6 +138,34 @@ def test_the_pages_refuse_each_oversized_file_and_request(capped_server, oversiz
         ):
             answer = tab.http.request("PUT" if address == route else "POST", address, content=body)
             assert (answer.status_code, cause in answer.text) == (status, True), answer.text
+
+
+def test_too_many_files_are_refused_before_any_is_sent(page):
+    sent = []
+    page.on("request", lambda request: request.method == "PUT" and sent.append(request.url))
+    harness.open_page(page, "Glaucoma screening")
+    harness.upload(page, *(Upload(f"{number}.jpg", b"1") for number in range(501)))
+    expect(page.locator(".mc-problem")).to_contain_text(
+        "Not uploaded: 501 files. One batch holds at most 500"
+    )
+    assert not sent
+    harness.upload(page, examples.upload("fundus"))
+    expect(page.get_by_label("Patient ID")).to_be_visible()
+
+
+@pytest.mark.parametrize("others", [0, 1, 3])
+def test_a_file_that_the_browser_will_not_send_is_named_with_the_reason(page, tmp_path, others):
+    files = [tmp_path / f"P-{number}_OD.jpg" for number in range(others)]
+    for file in files:
+        file.write_bytes(examples.upload("fundus").data + file.name.encode())
+    with (large := tmp_path / "<b>large.tif").open("wb") as sparse:
+        sparse.truncate(106 * 10**6)
+    harness.open_page(page, "Glaucoma screening")
+    page.locator("input[type=file]").set_input_files([large, *files])
+    if others:
+        expect(page.get_by_role("button", name="Start another")).to_be_visible()
+    harness.settle(page)
+    expect(page.locator(".mc-problem")).to_contain_text(["Not uploaded: <b>large.tif. File must be 100"])
 
 
 def test_batches_and_exports_stop_at_their_limits(staff, monkeypatch):
