@@ -11,10 +11,12 @@ from contextlib import suppress
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 LONGEST_WAIT_S = 20  # after this, a stuck page may be interrupted
 _IN_FLIGHT_S = 0.2  # an event this soon after a run was sent before its result could be seen
 _CONTROL_MAX_BYTES = 8192  # larger messages are page content, and need no parsing
+_CLICKS = ("trigger_value", "json_trigger_value")
 _FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_WITH_COMPILE_ERROR)
 
 
@@ -37,6 +39,7 @@ class _Tab:
         self._finished_at = 0.0
         self._asked = ("", "")  # the page and query of the last event
         self._shown = ""  # the page that its run ended on
+        self._values: dict[str, WidgetState] = {}  # that it carried, without its clicks
 
     async def receive(self) -> Message:
         while True:
@@ -48,8 +51,10 @@ class _Tab:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._idle.wait(), LONGEST_WAIT_S)
             asked = (event.rerun_script.page_script_hash, event.rerun_script.query_string)
-            if not self._is_from_the_page_just_left(asked):
+            states = {state.id: state for state in event.rerun_script.widget_states.widgets}
+            if not self._is_stale(asked, states):
                 self._asked = asked
+                self._values = {key: s for key, s in states.items() if s.WhichOneof("value") not in _CLICKS}
                 self._idle.clear()
                 return message
 
@@ -63,7 +68,10 @@ class _Tab:
             self._idle.set()
         await self._send(message)
 
-    def _is_from_the_page_just_left(self, asked: tuple[str, str]) -> bool:
-        """The second half of a double click on Save must not lead back from the saved case."""
+    def _is_stale(self, asked: tuple[str, str], states: dict[str, WidgetState]) -> bool:
+        if asked != self._asked or time.monotonic() - self._finished_at >= _IN_FLIGHT_S:
+            return False
+        # The second half of a double click on Save must not lead back from the saved case.
         switched = self._asked[0] not in ("", self._shown)
-        return switched and asked == self._asked and time.monotonic() - self._finished_at < _IN_FLIGHT_S
+        # After a tap, the text box just left reports again, and that run would wipe the tap's answer.
+        return switched or (bool(states) and states == self._values)

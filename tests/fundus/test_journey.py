@@ -146,6 +146,7 @@ def test_both_eyes_are_confirmed_compared_and_trended(fundus, staff):
 
     fundus.get_by_label("Patient ID").fill("P-002")
     fundus.get_by_role("button", name="Save unsigned").click()
+    settle(fundus)  # the refusal must outlast the report of the box that the click left
     expect(fundus.get_by_role("alert")).to_contain_text("belongs to patient P-001, not P-002")
     save_case(fundus, "P-001")
     case = cases.visits(staff.admin, "P-001", KIND)[-1]

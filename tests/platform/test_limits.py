@@ -6,6 +6,7 @@ import os
 import resource
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -192,4 +193,5 @@ def test_a_large_upload_never_touches_the_temporary_folder(staff, monkeypatch, t
             return await caller.post("/api/v1/cases", data={"kind": "pulse", "patient": "P-001"}, files=file)
 
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    assert asyncio.run(submit()).status_code == 201
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop
+        assert pool.submit(asyncio.run, submit()).result().status_code == 201
