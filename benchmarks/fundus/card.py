@@ -7,8 +7,9 @@ CARD = {
     ),
     "Model": (
         "A MobileNetV3-small finds the disc and a MobileNetV3-large outlines disc and cup, averaged over "
-        "four views. Both start from timm's ImageNet weights. The paper's superpixels can draw the outlines "
-        "instead, at the disc that the network found."
+        "four views. Both start from timm's ImageNet weights. The outliner also learnt from cups labelled by "
+        "a larger model (DINOv2-small), midway between two sets' ways of drawing them. The paper's "
+        "superpixels can draw the outlines instead, at the disc that the network found."
     ),
     "Training data": (
         "Seven in eight of 884 photographs; the rest were held out. Disc and cup: Drishti-GS (Sivaswamy et "
@@ -31,11 +32,11 @@ CARD = {
     "Intervals": (
         "The 90% interval is for the CDR an expert would draw, and widens where the network is unsure of the "
         "cup. It was fitted on held-out photographs and held-out cameras. Clinics draw cups up to 0.1 apart, "
-        "and on PAPILA, whose experts draw them small, the interval covers far fewer than 90%. Compare some "
-        "readings with your own before relying on a line."
+        "and on PAPILA, whose experts draw them small, the interval covers fewer than 90%. It is wide, so "
+        "most screening results are borderline. Compare some readings with your own before relying on a line."
     ),
     "Known failures": (
-        "On PAPILA, cups are read about 0.1 too large. Cups in tilted myopic discs were never labelled in "
+        "On PAPILA, cups are read about 0.1 too large. No expert drew a cup in a tilted myopic disc for "
         "training, and severe atrophy can hide the disc. Swollen discs, drusen, colobomas, children, "
         "phone adapters and ultra-wide or scanning-laser images are untested. A mirrored photograph reads as "
         "the other eye. Haemorrhages and nerve-fibre defects are not looked for. Greyscale is refused."

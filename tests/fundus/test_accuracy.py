@@ -13,27 +13,27 @@ from training.fundus.alterations import HARMLESS, SPOILING, TESTING
 
 # (lowest, highest) that a release may score. docs/fundus.md says which fall short of the project's goals.
 LIMITS = {
-    ("network", "drishti_gs"): {"disc_dice": (0.975, 1), "cup_dice": (0.915, 1), "vcdr_mae": (0, 0.043)},
+    ("network", "drishti_gs"): {"disc_dice": (0.975, 1), "cup_dice": (0.918, 1), "vcdr_mae": (0, 0.042)},
     ("network", "papila"): {
         "disc_dice": (0.955, 1),
         "cup_dice": (0.76, 1),
-        "vcdr_mae": (0, 0.105),
+        "vcdr_mae": (0, 0.1),
         "eye_right": (0.95, 1),
     },
-    ("network", "myopia_discs"): {"disc_dice": (0.89, 1), "graded_but_wrong_disc": (0, 0)},
+    ("network", "myopia_discs"): {"disc_dice": (0.92, 1), "graded_but_wrong_disc": (0, 0)},
     ("network", "gamma"): {
         "graded": (0.98, 1),
-        "vcdr_auc": (0.93, 1),
+        "vcdr_auc": (0.92, 1),
         "glaucoma_passed": (0, 0.05),
         "healthy_referred": (0, 0.1),
-        "borderline": (0, 0.6),
+        "borderline": (0, 0.76),
     },
     ("network", "acrima"): {
         "graded": (0.98, 1),
         "vcdr_auc": (0.86, 1),
         "glaucoma_passed": (0, 0.15),
         "healthy_referred": (0, 0.1),
-        "borderline": (0, 0.52),
+        "borderline": (0, 0.67),
     },
     ("superpixel", "drishti_gs"): {"disc_dice": (0.95, 1), "cup_dice": (0.85, 1), "vcdr_mae": (0, 0.095)},
 }

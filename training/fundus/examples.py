@@ -1,5 +1,6 @@
 """Random training examples for each network, drawn from the labelled samples."""
 
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ from sklearn.datasets import load_sample_images
 
 from medcore.fundus.inputs import CROP_DIAMETERS, INPUT_PX
 from training.fundus import optics
-from training.fundus.samples import Sample, View
+from training.fundus.samples import SCHOOLS, Sample, View
 
 _Y, _X = ((np.indices((INPUT_PX, INPUT_PX)) + 0.5) / INPUT_PX - 0.5).astype(np.float32)
 UNATTRIBUTED_CUP_WEIGHT = 0.3  # nobody knows who drew these cups, and they barely vary
+UNDRAWN_CUP_WEIGHT = 0.5  # of the teacher's cup in a set where nobody drew any
+OWN_CAMERA_SHARE = 0.3  # of examples, which keep their camera's look and their own experts' cup
 
 
 class Example(NamedTuple):
@@ -25,6 +28,7 @@ class Example(NamedTuple):
     cup_weight: float
     side: int
     fundus: bool = True
+    school: int = 0
 
 
 def _grid(rng: Generator, centre: np.ndarray, span: float) -> tuple[np.ndarray, np.ndarray, int]:
@@ -43,7 +47,7 @@ def _disc_radius(view: View, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _resize_cup(rng: Generator, view: View, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Swell or shrink the cup while the disc's edge stays where it is."""
-    left, top, width, height = cv2.boundingRect(np.ascontiguousarray(view.masks[..., 1]))
+    left, top, width, height = cv2.boundingRect((view.masks[..., 1] > 127).view(np.uint8))
     inside = np.maximum(1 - _disc_radius(view, x, y), 0)
     amount = rng.uniform(-0.75, 0) if rng.random() < 0.5 else rng.uniform(0, 0.9)
     x = x + (x - left - width / 2) * inside * (amount * rng.uniform(0.6, 1))
@@ -93,32 +97,47 @@ def _unframed(view: View) -> View:
     return View(image, view.masks, view.centre, view.size)
 
 
+def _another_camera(rng: Generator, clean: np.ndarray, masks: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    image = _diseased(rng, clean, masks, radius)
+    if rng.random() < 0.3:
+        image = optics.tone_map(rng, image)
+    if rng.random() < 0.08:
+        image = optics.spot(rng, image)
+    return _photograph(rng, clean, image, 2.2)
+
+
+def _own_camera(rng: Generator, clean: np.ndarray) -> np.ndarray:
+    resampled = cv2.GaussianBlur(clean, (0, 0), rng.uniform(0.1, 0.7))
+    return cv2.convertScaleAbs(resampled, alpha=255 * rng.uniform(0.8, 1.1))
+
+
 def outliner_example(rng: Generator, sample: Sample) -> Example:
-    """Return the disc as the outliner will meet it: roughly centred, on some other camera."""
+    """Return the disc as the outliner will meet it: roughly centred, and usually on some other camera."""
+    school = SCHOOLS.get(sample.source, 0)
     if sample.whole is not None and rng.random() < 0.06:
-        return _discless(rng, sample.whole)
+        return _discless(rng, sample.whole)._replace(school=school)
     view, diameter = sample.patch, sample.patch.size.mean()
+    own_camera, drawn = rng.random() < OWN_CAMERA_SHARE, sample.vcdr is not None
+    weight = UNATTRIBUTED_CUP_WEIGHT if sample.source == "unattributed" else float(drawn)
+    if sample.consensus is not None and not (own_camera and drawn):
+        view = replace(view, masks=np.dstack([view.masks[..., 0], sample.consensus]))
+        weight = 1.0 if drawn else UNDRAWN_CUP_WEIGHT
     if sample.whole is None and rng.random() < 0.85:
         view = _unframed(view)
     slack = 0.16 if rng.random() < 0.25 else 0.06
     span = diameter * CROP_DIAMETERS * np.exp(rng.normal(0, slack * 1.2))
     x, y, mirror = _grid(rng, view.centre + rng.normal(0, slack * 0.6, 2) * diameter, span)
-    if sample.vcdr is not None and rng.random() < 0.6:
+    if weight and view.masks[..., 1].max() > 127 and rng.random() < 0.6:
         x, y = _resize_cup(rng, view, x, y)
     clean, masks = _resample(view, x, y)
-    image = _diseased(rng, clean, masks, _disc_radius(view, x, y))
-    if rng.random() < 0.3:
-        image = optics.tone_map(rng, image)
-    if rng.random() < 0.08:
-        image = optics.spot(rng, image)
-    picture = _photograph(rng, clean, image, 2.2)
+    radius = _disc_radius(view, x, y)
+    picture = _own_camera(rng, clean) if own_camera else _another_camera(rng, clean, masks, radius)
     if rng.random() < 0.3:
         left, top, width, height = cv2.boundingRect(np.ascontiguousarray(masks[..., 0]))
         gaps = rng.integers(2, 30, 4)
         picture[: max(top - gaps[0], 0)] = picture[top + height + gaps[1] :] = 0
         picture[:, : max(left - gaps[2], 0)] = picture[:, left + width + gaps[3] :] = 0
-    weight = UNATTRIBUTED_CUP_WEIGHT if sample.source == "unattributed" else float(sample.vcdr is not None)
-    return Example(picture, masks, weight, sample.side * mirror)
+    return Example(picture, masks, weight, sample.side * mirror, school=school)
 
 
 @cache

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 ENCODERS = {"locator": "mobilenetv3_small_100.lamb_in1k", "outliner": "mobilenetv3_large_100.ra_in1k"}
 DECODER_CHANNELS = 32
+DISC_MARGIN_PX = 28  # standardising on the disc's own colours makes a tight crop read like a whole photograph
 BLACK_SUM = 24.0  # R + G + B under which a pixel counts less and less as retina
 SPREAD_FLOOR = 2.0  # grey levels; keeps a saturated channel from being blown up into noise
 
@@ -76,8 +77,7 @@ class Segmenter(nn.Module):
             if isinstance(module, nn.Conv2d) and module.groups > 1:
                 module.__class__ = FrozenDepthwise
                 module.weight.requires_grad = False
-        # The outliner looks at the disc's own colours, so that a tight crop reads like a whole photograph.
-        self.margin = 28 if stage == "outliner" else 0
+        self.margin = DISC_MARGIN_PX if stage == "outliner" else 0
         with torch.no_grad():
             widths = [level.shape[1] for level in self.eval()._pyramid(torch.zeros(1, 3, 64, 64))]
         self.lateral = nn.ModuleList(_convolution(width, DECODER_CHANNELS, 1) for width in widths)

@@ -11,14 +11,8 @@ from PIL import Image
 
 from training.data import shared_data
 
-# Each set's share of the outliner's batches: mostly those whose cups experts drew.
-SET_SHARES = {
-    "drishti_gs": 0.25,
-    "refuge_crops": 0.40,
-    "unattributed": 0.08,
-    "myopia_discs": 0.18,
-    "drions_db": 0.09,
-}
+SETS = ("drishti_gs", "refuge_crops", "unattributed", "myopia_discs", "drions_db")
+SCHOOLS = {"refuge_crops": 0, "unattributed": 0, "drishti_gs": 1}  # the sets with cups, by how they are drawn
 VALIDATION_EVERY = 8  # every eighth train row of a set is never fitted, and calibrates
 WORK = Path("build/fundus")  # cached samples and checkpoints
 PATCH_DISC_PX = 112
@@ -38,7 +32,11 @@ class View:
 
 @dataclass(frozen=True)
 class Sample:
-    """One labelled photograph. `side` is +1 for a right eye, -1 for a left one and 0 when unsure."""
+    """One labelled photograph.
+
+    `side` is +1 for a right eye, -1 for a left one and 0 when unsure. `consensus` is the teacher's soft cup
+    mask for `patch`.
+    """
 
     source: str
     path: Path
@@ -48,6 +46,7 @@ class Sample:
     side: int
     patch: View
     whole: View | None
+    consensus: np.ndarray | None = None
 
 
 def _view(image: np.ndarray, masks: np.ndarray) -> View:
@@ -107,7 +106,7 @@ def load_samples(work: Path) -> list[Sample]:
     cache = work / "samples.joblib"
     if not cache.exists():
         samples = []
-        for source in SET_SHARES:
+        for source in SETS:
             folder = shared_data() / "fundus" / source
             with (folder / "labels.csv").open(newline="") as file:
                 rows = [row for row in csv.DictReader(file) if row["split"] == "train"]
