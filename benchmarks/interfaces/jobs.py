@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -19,6 +20,7 @@ SIZES = {
     "fundus": "Fundus, 6 and 60 megapixels",
     "cosmesis": "Breast photograph, 5 and 48 megapixels",
 }
+BATCH, BATCH_SIZES = "Fundus batch, 20 and 200 photographs", (20, 200)
 _LIBRARY = {
     "fna": "from medcore.fna import analysis, model, table\n"
     "def run(data): analysis.analyse(table.read_masses(data), model.shipped_model())",
@@ -65,6 +67,14 @@ def unseen(file: Upload) -> Upload:
     return Upload(file.name, file.data + b"\n" * next(_serial))
 
 
+def batch(photograph: Upload, size: int, folder: Path) -> list[Path]:
+    """Write `size` copies that no cache has met, each named for a new patient."""
+    paths = [folder / f"B-{next(_serial)}.jpg" for _ in range(size)]
+    for path in paths:
+        path.write_bytes(photograph.data + path.name.encode())
+    return paths
+
+
 def library_and_command(inputs: Inputs, folder: Path) -> Iterator[Row]:
     for kind, pair in inputs.files.items():
         paths = [folder / f"{number}-{file.name}" for number, file in enumerate(pair)]
@@ -76,6 +86,14 @@ def library_and_command(inputs: Inputs, folder: Path) -> Iterator[Row]:
         command = {"fna": ["fna"], "fundus": ["fundus", "--out", folder / "out"], "scores": ["cosmesis"]}
         if kind in command:
             yield name, "command", *(_cost([MEDCORE, *command[kind], path]) for path in paths)  # type: ignore[misc]
+
+    def screen(size: int) -> meter.Cost:
+        out = folder / f"out-{next(_serial)}"  # a used one would resume
+        return meter.of_process(
+            [MEDCORE, "fundus", "--out", out, *batch(inputs.files["fundus"][0], size, folder)]
+        )
+
+    yield BATCH, "command", *(str(meter.median(partial(screen, size))) for size in BATCH_SIZES)
     yield "`medcore --help`", "command", _cost([MEDCORE, "--help"]), ""
 
 

@@ -12,12 +12,13 @@ from playwright.sync_api import Page
 from benchmarks import examples, harness
 from benchmarks.harness import Server
 from benchmarks.interfaces import meter
-from benchmarks.interfaces.jobs import SIZES, Inputs, Row, unseen
+from benchmarks.interfaces.jobs import BATCH, BATCH_SIZES, SIZES, Inputs, Row, batch, unseen
 from benchmarks.scratch_clinic import PASSWORD
 from clinic.methods import KINDS, method
 from clinic.records import Upload
 
 _WARM_UP_S = 8
+_SAVE_BATCH = "Confirm patients and eyes"
 
 
 def start_up(folder: Path) -> Iterator[Row]:
@@ -104,6 +105,15 @@ def pages(folder: Path, name: str, inputs: Inputs) -> Iterator[Row]:
             page.get_by_label("Patient ID").fill(f"S-{time.monotonic_ns()}")
             page.get_by_label("Your password, to sign").fill(PASSWORD)
 
+        def screen(size: int) -> None:
+            paths = batch(inputs.files["fundus"][0], size, folder.parent)
+            page.locator("input[type=file]").first.set_input_files(paths)
+            page.get_by_role("button", name=_SAVE_BATCH).wait_for()
+
+        def screened(size: int) -> None:
+            afresh("fundus")
+            screen(size)
+
         menu = page.get_by_test_id("stSidebarNav")
         for title in (
             "Home",
@@ -127,6 +137,16 @@ def pages(folder: Path, name: str, inputs: Inputs) -> Iterator[Row]:
         for kind in ("fna", "fundus"):
             signing = cost(partial(ready_to_sign, kind), _button(page, "Save and sign"))
             yield f"Sign and show a case: {method(kind).title}", "page", signing, ""
+        yield (
+            BATCH,
+            "page: upload",
+            *(cost(partial(afresh, "fundus"), partial(screen, n)) for n in BATCH_SIZES),
+        )
+        yield (
+            BATCH,
+            "page: save",
+            *(cost(partial(screened, n), _button(page, _SAVE_BATCH)) for n in BATCH_SIZES),
+        )
 
 
 def _button(page: Page, name: str) -> Callable[[], None]:
