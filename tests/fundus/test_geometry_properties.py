@@ -70,7 +70,8 @@ def test_any_two_scribbles_are_refused_or_nested_and_measurable(disc, cup):
 @seeded
 @given(discs, cups)
 def test_the_mask_gives_back_the_measured_ratios(disc, cup):
-    mask, measures = draw_mask((400, 300), disc, cup), measure(disc, cup)
+    # Drawn large, since the last few pixels of a spike are too narrow to cover a pixel's centre.
+    mask, measures = draw_mask((1600, 1200), 4 * disc, 4 * cup), measure(disc, cup)
     assert (mask == 2).sum() / (mask > 0).sum() == pytest.approx(measures.area_cdr, abs=0.02)
     assert (mask == 2).any(axis=1).sum() / mask.any(axis=1).sum() == pytest.approx(measures.vcdr, abs=0.03)
 
