@@ -28,6 +28,7 @@ def choose(page, label, option):
 
 
 def press(page, name):
+    settle(page)  # during a run, a button that has moved is on the page twice
     page.get_by_role("button", name=name).click()
 
 
