@@ -52,14 +52,13 @@ class Teacher(nn.Module):
 
 
 def with_consensus(samples: list[Sample], checkpoint: Path) -> list[Sample]:
-    """Give each sample the mean of the cups that the schools among `samples` would draw on it."""
+    """Give each sample the mean of the cups that the schools would draw on it."""
     teacher = Teacher(pretrained=False).eval()
     teacher.load_state_dict(torch.load(checkpoint))
-    channels = sorted({1 + SCHOOLS[sample.source] for sample in samples if sample.source in SCHOOLS})
-    return [replace(sample, consensus=_cup(teacher, sample, channels)) for sample in samples]
+    return [replace(sample, consensus=_cup(teacher, sample)) for sample in samples]
 
 
-def _cup(teacher: Teacher, sample: Sample, channels: list[int]) -> np.ndarray:
+def _cup(teacher: Teacher, sample: Sample) -> np.ndarray:
     patch = sample.patch
     x, y = patch.centre + 0.5
     square = Square(x, y, patch.size.mean() * CROP_DIAMETERS)
@@ -67,7 +66,7 @@ def _cup(teacher: Teacher, sample: Sample, channels: list[int]) -> np.ndarray:
     with torch.no_grad(), torch.autocast("cpu"):
         views = teacher(torch.cat([crop.flip(axes) for axes in _REFLECTIONS]))[0].split(1)
     upright = torch.cat([view.flip(axes) for view, axes in zip(views, _REFLECTIONS, strict=True)])
-    logits = upright[:, channels].mean((0, 1)).numpy()
+    logits = upright[:, 1:].mean((0, 1)).numpy()
     step = square.side / len(logits)
     to_patch = np.column_stack([np.eye(2) * step, patch.centre - (square.side - step) / 2])
     placed = cv2.warpAffine(logits, to_patch, patch.image.shape[:2], borderValue=(-10,))
